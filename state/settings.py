@@ -1,0 +1,28 @@
+"""Where the state lives and how long it is kept."""
+
+from datetime import timedelta
+from pathlib import Path
+from typing import Annotated
+
+from stream.settings import Settings, about
+
+DEFAULT_REDIS = "redis://localhost:6379"
+
+
+class StoreSettings(Settings, frozen=True):
+    redis: Annotated[
+        str | None,
+        about(f"URL of a server, any Redis Cluster node, or Sentinels. Default: {DEFAULT_REDIS}.", secret=True),
+    ] = None
+    state: Annotated[Path | None, about("Keep the state in this folder, on an embedded server.")] = None
+    namespace: Annotated[
+        str, about("Name of an independent body of articles.", pattern=r"^[A-Za-z0-9][A-Za-z0-9_.-]{0,63}\Z")
+    ] = "default"
+
+
+class KeepSettings(Settings, frozen=True):
+    shards: Annotated[int, about("Parts that the index is spread over.", ge=1, le=256, stored=True)] = 1
+    retention: Annotated[timedelta, about("How long an article is kept after it arrives.")] = timedelta(days=30)
+    max_memory: Annotated[
+        int | None, about("Pause while Redis uses more than this many megabytes in all.", ge=1)
+    ] = None

@@ -1,0 +1,16 @@
+"""The record that passes through every step."""
+
+import msgspec
+
+
+class Article(msgspec.Struct, gc=False):
+    """A valid article. Strings are plain text that encodes to UTF-8; times are epoch milliseconds."""
+
+    id: str
+    title: str = ""
+    text: str = ""
+    published_at: int | None = None
+    updated_at: int | None = None
+    source: str = ""
+    url: str = ""
+    label: str | None = None
