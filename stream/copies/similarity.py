@@ -1,0 +1,36 @@
+"""What the pipeline asks of a way to compare articles."""
+
+from collections.abc import Sequence
+from typing import NamedTuple, Protocol
+
+import numpy as np
+from numpy.typing import NDArray
+
+from stream.articles.article import Article
+
+# What a pair (first, second) turns out to be.
+APART = 0
+COPY = 1
+FIRST_ABRIDGES = 2  # An `attach` edge: the first is a much shorter form of the second.
+SECOND_ABRIDGES = 3
+
+
+class Sketches(NamedTuple):
+    bands: NDArray[np.uint64]  # (articles, bands): bucket keys, of which the low 48 bits count. 0 is no bucket.
+    bodies: list[bytes]  # What is stored of each article, and all that `judge` sees.
+
+
+class Verdicts(NamedTuple):
+    kinds: NDArray[np.uint8]  # (pairs,)
+    evidence: NDArray[np.uint8]  # (pairs, bytes): kept with each link. The first byte is its strength.
+
+
+class Similarity(Protocol):
+    @property
+    def depth(self) -> int:
+        """How many members a bucket keeps: its first and its newest."""
+
+    def sketch(self, articles: Sequence[Article], arrived_at: int) -> Sketches: ...
+
+    def judge(self, bodies: Sequence[bytes], pairs: NDArray[np.int64]) -> Verdicts:
+        """Judge `pairs` (pairs, 2), which index `bodies` as (article, candidate) and are sorted by article."""
