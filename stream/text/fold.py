@@ -1,0 +1,60 @@
+"""Folding: one spelling for text that differs only in width, case or Chinese script.
+
+`unicodedata.normalize` takes longer over Chinese text than all the rest of copy detection, so folding is
+a look-up in a table that ships with the package. `fold_table.py` builds it.
+"""
+
+import unicodedata
+import zlib
+from pathlib import Path
+
+import numpy as np
+from numpy.typing import NDArray
+
+TABLE_FILE = Path(__file__).with_name("fold_table.bin")
+TABLE_SIZE = 0x32400  # Past the last Han character. Later code points share the last entry, a gap.
+
+# An entry is: the folded code point | its kind << KIND_SHIFT | ROUGH.
+POINT_MASK = 0x1FFFFF
+KIND_SHIFT = 24
+KIND_MASK = 7
+ROUGH = 1 << 31  # It expands, or may combine with the character before it: `smooth` the text first.
+
+GAP = 0  # Space, punctuation, symbol or emoji.
+LETTER = 1  # Part of a word, in a script that is written with spaces.
+DIGIT = 2
+SIGN = 3  # A character of a script that is written without spaces: Han, kana, Thai and the like.
+SILENT = 4  # Invisible or optional, such as a soft hyphen or an Arabic vowel mark. It does not end a word.
+
+
+def _load() -> NDArray[np.uint32]:
+    # Most characters fold to themselves, so the file holds the difference, which compresses to almost nothing.
+    difference = np.frombuffer(zlib.decompress(TABLE_FILE.read_bytes()), "<u4")
+    return difference ^ np.arange(TABLE_SIZE, dtype=np.uint32)
+
+
+TABLE = _load()
+
+
+def code_points(text: str) -> NDArray[np.uint32]:
+    return np.frombuffer(text.encode("utf-32-le"), "<u4")
+
+
+def smooth(text: str) -> str:
+    """Do the part of folding that changes a text's length, which a table cannot."""
+    return unicodedata.normalize("NFKC", text).casefold()
+
+
+def fold(text: str) -> str:
+    """Apply NFKC, fold case, and turn traditional Chinese characters into simplified ones.
+
+    >>> fold("臺灣ＧＤＰ增長３％, Straße")
+    '台湾gdp增长3%, strasse'
+    """
+    points = code_points(text)
+    entries = TABLE.take(points, mode="clip")
+    if entries.max(initial=0) >= ROUGH:
+        points = code_points(smooth(text))
+        entries = TABLE.take(points, mode="clip")
+    folded = np.where(points < TABLE_SIZE, entries & POINT_MASK, points)
+    return folded.tobytes().decode("utf-32-le")
