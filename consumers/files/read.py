@@ -1,0 +1,145 @@
+"""Files to batches of articles, with an account of every record that is not one."""
+
+import io
+import logging
+from collections.abc import Iterator, Sequence
+
+from consumers.files.formats import json, text
+from consumers.files.lines import harmless
+from consumers.files.settings import FileSettings
+from consumers.files.source import Records, Source, find_sources
+from consumers.files.spool import Spool
+from stream.articles.article import Article
+from stream.articles.decode import Decoder
+from stream.articles.fields import KAFKA_KEY, listed
+from stream.articles.rejected import Rejected, quoted
+from stream.articles.settings import InputSettings
+from stream.errors import UsageError
+
+log = logging.getLogger(__name__)
+
+MAX_BATCH_BYTES = 16 << 20
+
+
+class Reader:
+    """Reads files once, in order. Making one checks the settings, and that every path exists."""
+
+    def __init__(
+        self, paths: Sequence[str], inputs: InputSettings, files: FileSettings, *, keep_rows: bool = False
+    ) -> None:
+        self._inputs = inputs
+        self._files = files
+        if KAFKA_KEY in Decoder(inputs).mapping.values():
+            raise UsageError(f"--field: {KAFKA_KEY} is a Kafka message's key, and a file has none")
+        try:
+            io.TextIOWrapper(io.BytesIO(), files.encoding or "utf-8")
+        except (LookupError, ValueError):
+            raise UsageError(f"--encoding {quoted(files.encoding)}: give one such as gb18030 or cp1252") from None
+        self._arguments = [(path, find_sources(path, files)) for path in paths]
+        self.sources = [source for _, sources in self._arguments for source in sources]
+        sizes = [source.size for source in self.sources if source.size is not None]
+        self._total = sum(sizes) if len(sizes) == len(self.sources) else None
+        self._finished = 0  # bytes of the files before the current one
+        self._current: Source | None = None
+        self.rows = Spool() if keep_rows else None
+        self.accepted = 0
+        self.rejected = 0
+        self.repeated = 0
+        self._first_repeat = ""
+        self._ids: set[str] = set()
+        self._notes: list[str] = []
+
+    def batches(self, size: int) -> Iterator[list[Article]]:
+        """Batches of `size` articles, or fewer where they are large. Where they are cut depends on the input alone."""
+        batch: list[Article] = []
+        room, rows = MAX_BATCH_BYTES, self.rows
+        for source, decoder in self._each_source():
+            decode, prefix = decoder.decode, source.name + ":"
+            for line, record in self._records(source, decoder):
+                try:
+                    if isinstance(record, Rejected):
+                        raise record
+                    batch.append(decode(record, f"{prefix}{line}"))
+                except Rejected as rejection:
+                    self._reject(record, harmless(f"{prefix}{line}: {rejection}"))
+                    continue
+                if rows is not None:
+                    rows.add(record, None)
+                room -= len(record)
+                if len(batch) >= size or room <= 0:
+                    yield self._counted(batch)
+                    batch, room = [], MAX_BATCH_BYTES
+        if batch:
+            yield self._counted(batch)
+
+    def progress(self) -> tuple[int, int | None]:
+        """Bytes read, and bytes in all, which a pipe does not tell."""
+        current = self._current
+        return self._finished + (current.done if current else 0), self._total
+
+    def summary(self) -> list[str]:
+        """What the user should know once all is read. Clean input gives no line."""
+        lines = []
+        if self.rejected:
+            lines.append(f"Rejected {self.rejected:,} of {self.accepted + self.rejected:,} records.")
+        if self.repeated:
+            lines.append(
+                f"Records that repeat an earlier id: {self.repeated:,}, such as {quoted(self._first_repeat)}. "
+                "Each counts as a new version of that article; if they are different articles, use --field id=NAME."
+            )
+        return [harmless(line) for line in lines + self._notes]
+
+    def _each_source(self) -> Iterator[tuple[Source, Decoder]]:
+        for argument, sources in self._arguments:
+            decoder = Decoder(self._inputs)
+            for source in sources:
+                self._current = source
+                yield source, decoder
+                self._current = None
+                self._finished += source.size or source.done
+            self._notes += _notes(argument if sources[0].in_folder else sources[0].name, decoder)
+
+    def _records(self, source: Source, decoder: Decoder) -> Records:
+        limit = self._inputs.max_article_bytes
+        if source.format in ("csv", "tsv"):
+            from consumers.files.formats import table
+
+            return table.read(source, limit, decoder.mapping)
+        if source.format == "parquet":
+            from consumers.files.formats import parquet
+
+            return parquet.read(source)
+        if source.format == "text":
+            return text.read(source, limit, certain=source.in_folder or self._files.format == "text")
+        return json.read(source, limit)
+
+    def _reject(self, record: bytes | Rejected, message: str) -> None:
+        log.warning("rejected %s", message)
+        self.rejected += 1
+        if self.rows is not None:
+            self.rows.add(record if isinstance(record, bytes) else b"", message)
+
+    def _counted(self, batch: list[Article]) -> list[Article]:
+        self.accepted += len(batch)
+        seen = self._ids
+        for article in batch:
+            if article.id in seen:
+                self._first_repeat = self._first_repeat or article.id
+            seen.add(article.id)
+        self.repeated = self.accepted - len(seen)
+        return batch
+
+
+def _notes(name: str, decoder: Decoder) -> Iterator[str]:
+    """What was left unread in records that were accepted."""
+    if decoder.unreadable_dates:
+        yield (
+            f"{name}: unreadable dates, taken as absent: {decoder.unreadable_dates:,}, such as "
+            f"{decoder.dates.first_unreadable}. Give their spelling with --date-format, such as %d/%m/%Y."
+        )
+    fields = f"The fields are {listed(decoder.keys)}"
+    for field, path in decoder.mapping.items():
+        if path and decoder.keys and field not in decoder.found:
+            yield f"{name}: --field {field}={path} matched no record. {fields}."
+    if "title" in decoder.found and "text" not in {*decoder.found, *decoder.mapping}:
+        yield f"{name}: no record has a text, so only headlines were read. {fields}; name one with --field text=NAME."

@@ -1,0 +1,29 @@
+"""How files are read, and what is written."""
+
+from pathlib import Path
+from typing import Annotated, Literal
+
+from stream.settings import Settings, about
+
+Format = Literal["json", "jsonl", "csv", "tsv", "parquet", "text"]
+
+
+class FileSettings(Settings, frozen=True):
+    format: Annotated[
+        Format | None, about("Format of the input. Default: by each file's name, and JSON for any other.")
+    ] = None
+    encoding: Annotated[
+        str | None, about("Encoding of the input, such as gb18030. Default: UTF-8, or what a byte-order mark says.")
+    ] = None
+
+
+class OutputSettings(Settings, frozen=True):
+    output: Annotated[Path | None, about("Write to this file: a table if it is .csv or .tsv, else JSON Lines.")] = None
+    annotate: Annotated[bool, about("Keep every input column, and append the results.")] = False
+    unique: Annotated[bool, about("As --annotate, for the shown article of each cluster alone.")] = False
+    stories: Annotated[Path | None, about("List every story in this file: .csv, .tsv or JSON Lines.")] = None
+
+    @property
+    def needs_rows(self) -> bool:
+        """Whether the Reader has to keep the input's rows."""
+        return self.annotate or self.unique

@@ -1,0 +1,107 @@
+"""What `cluster` hands back: results, annotated rows, and stories."""
+
+import json
+from collections.abc import Iterable, Iterator
+from itertools import chain, islice
+from typing import Any
+
+import msgspec
+
+from consumers.files.output import Output
+from consumers.files.read import Reader
+from consumers.files.settings import OutputSettings
+from consumers.files.spool import Spool
+from stream.articles.rejected import Rejected
+from stream.articles.values import mend, parse_object
+from stream.errors import UsageError
+from stream.results import Result
+
+RESULT_COLUMNS = [name for name in Result.__struct_fields__ if name != "version"]
+
+_CLASH_PREFIX = "newsfold_"
+_ROWS_AT_ONCE = 64
+_split_row = msgspec.json.Decoder(dict[str, msgspec.Raw]).decode
+
+
+class Writer:
+    """Make it before the work, so that a bad path costs none. The reader needs `keep_rows=settings.needs_rows`."""
+
+    def __init__(self, settings: OutputSettings, reader: Reader) -> None:
+        if settings.needs_rows and reader.rows is None:
+            raise ValueError("the reader does not keep its rows")
+        self._settings = settings
+        self._reader = reader
+        self._results = Output("--output", settings.output, reader.sources)
+        self._stories = Output("--stories", settings.stories, reader.sources)
+        places = {output.path and output.path.resolve() for output in (self._results, self._stories)}
+        if settings.stories and len(places) == 1:
+            raise UsageError("--stories and --output name the same place")
+
+    def write(self, results: Iterable[list[Result]]) -> None:
+        """Takes a result for each accepted record, in input order, once the reader has finished."""
+        spool = self._reader.rows
+        if spool is None or not self._settings.needs_rows:
+            self._results.write(RESULT_COLUMNS, results)
+            return
+        unique = self._settings.unique
+        theirs = list(
+            dict.fromkeys(name for row, rejection in spool if not (unique and rejection) for name in _cells(row))
+        )
+        ours = _free_names(RESULT_COLUMNS + (["rejection"] if self._reader.rejected and not unique else []), theirs)
+        each = chain.from_iterable(results)
+        rows = (
+            _cells(row) | {name: answer.get(field) for field, name in ours.items()}
+            for row, answer in (_shown_rows(spool, each) if unique else _all_rows(spool, each))
+        )
+        self._results.write([*theirs, *ours.values()], iter(lambda: list(islice(rows, _ROWS_AT_ONCE)), []))
+
+    def write_stories(self, rows: Iterable[msgspec.Struct], kind: type[msgspec.Struct] | None = None) -> None:
+        """Write the file of `--stories`, if there is one. `kind` gives a table its header when there is no story."""
+        if self._settings.stories:
+            stories = list(rows)
+            model = stories[0] if stories else kind
+            self._stories.write(model.__struct_encode_fields__ if model is not None else (), [stories])
+
+
+def _all_rows(spool: Spool, results: Iterator[Result]) -> Iterator[tuple[bytes, dict[str, Any]]]:
+    for row, rejection in spool:
+        yield (
+            row,
+            {"status": "rejected", "rejection": rejection} if rejection else msgspec.structs.asdict(next(results)),
+        )
+
+
+def _shown_rows(spool: Spool, results: Iterator[Result]) -> Iterator[tuple[bytes, dict[str, Any]]]:
+    """One row for each shown article. Of the rows that share its id, that is the last one to take effect."""
+    latest: dict[str, tuple[int, Result]] = {}
+    for number, result in enumerate(results):
+        if not result.is_duplicate and (result.status != "stale" or result.id not in latest):
+            latest[result.id] = number, result
+    shown = dict(latest.values())
+    for number, row in enumerate(row for row, rejection in spool if not rejection):
+        if number in shown:
+            yield row, msgspec.structs.asdict(shown[number])
+
+
+def _free_names(fields: list[str], taken: list[str]) -> dict[str, str]:
+    """A column name for each field. The input's columns keep theirs."""
+    folded = {name.casefold() for name in taken}
+    names = {}
+    for field in fields:
+        names[field] = field
+        while names[field] in folded:
+            names[field] = _CLASH_PREFIX + names[field]
+    return names
+
+
+def _cells(row: bytes) -> dict[str, Any]:
+    """A row's values as they were spelled, so that 1.10 stays 1.10. A row that is no JSON object has none."""
+    try:
+        row.decode()  # Raw values are not checked
+        return _split_row(msgspec.json.format(row, indent=-1))
+    except (ValueError, RecursionError):
+        pass
+    try:
+        return _split_row(mend(json.dumps(parse_object(row), ensure_ascii=False)))
+    except (Rejected, ValueError, RecursionError):
+        return {}

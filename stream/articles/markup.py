@@ -1,0 +1,59 @@
+"""HTML to plain text. Text that merely holds angle brackets or ampersands stays whole."""
+
+import re
+
+from stream.articles.rejected import Rejected
+
+# Building a tree can cost the square of the number of tags, where they are left open.
+MAX_TAGS = 30_000
+
+_BLOCKS = (
+    "address|article|aside|blockquote|br|center|dd|div|dl|dt|figcaption|figure|footer|h[1-6]|header|hr|li|main|ol|p"
+    "|pre|section|table|td|th|tr|ul"
+)
+_STYLES = "a|b|big|code|em|font|i|nobr|s|small|strike|strong|tt|u"
+_UNSEEN = ["script", "style", "noscript", "template", "iframe", "svg", "nav"]
+_ELEMENTS = "|".join([_BLOCKS, _STYLES, *_UNSEEN, "html|body|title|span|sub|sup|img|meta|link|video"])
+
+# A bare opening tag proves little: <P>, <BR> and <A> are also ticker symbols in wire copy.
+_HTML = re.compile(
+    rf"<(?:p>|br>|(?i:/(?:{_ELEMENTS})\s*>|(?:{_ELEMENTS})\s+[\w-]+=[\"'\w]|[bh]r\s*/>|!doctype html|html>))"
+)
+_BLOCK_TAG = re.compile(rf"<(?=/?(?:{_BLOCKS})[\s/>])", re.IGNORECASE)
+_STYLE_TAG = re.compile(rf"(</?)(?:{_STYLES})(?=[\s/>])", re.IGNORECASE)
+_ENTITY = re.compile(r"&(?:#\d{1,7}|#[xX][0-9a-fA-F]{1,6}|[A-Za-z][A-Za-z0-9]{1,30});")
+
+
+def plain_text(text: str) -> str:
+    r"""What a reader would see.
+
+    >>> plain_text("<p>Fish &amp; <b>ch</b>ips</p><script>track()</script><p>sold out</p>")
+    'Fish & chips\nsold out'
+    >>> plain_text("Kumagai <KUMT.TOK> says a < b in R&D; AT&amp;T agrees")
+    'Kumagai <KUMT.TOK> says a < b in R&D; AT&T agrees'
+    """
+    if _HTML.search(text):
+        return _render(text)
+    if "&" not in text:
+        return text
+    text, entities = _ENTITY.subn(_character, text)
+    return _render(text) if entities and _HTML.search(text) else text  # RSS escapes its HTML
+
+
+def _character(entity: re.Match[str]) -> str:
+    from html import entities, unescape
+
+    return unescape(entity[0]) if entity[0][1] == "#" else entities.html5.get(entity[0][1:], entity[0])
+
+
+def _render(html: str) -> str:
+    from selectolax.lexbor import LexborHTMLParser
+
+    if html.count("<") > MAX_TAGS:
+        raise Rejected("too_large", f"the HTML has more than {MAX_TAGS:,} tags")
+    # A parser reopens every unclosed <b> or <font> in each later paragraph, but not a <span>.
+    html = _STYLE_TAG.sub(r"\1span", html.replace("<![CDATA[", "").replace("]]>", ""))
+    tree = LexborHTMLParser(_BLOCK_TAG.sub("\n<", html))
+    tree.strip_tags(_UNSEEN)
+    lines = tree.body.text().splitlines() if tree.body else []
+    return "\n".join(" ".join(words) for line in lines if (words := line.split()))
