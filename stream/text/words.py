@@ -1,48 +1,74 @@
 """The words of each article, counted once and shared by stories, topics and labels."""
 
-import re
-from collections import Counter
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 
 import numpy as np
-import rjieba
 from numpy.typing import NDArray
 from scipy.sparse import csr_array
-from xxhash import xxh3_64_intdigest
 
 from stream.articles.article import Article
+from stream.text import counting, lexicon, vocabulary
+from stream.text.fold import TABLE, code_points, smooth
 from stream.text.settings import WordSettings
+from stream.text.spans import SCRIPTS
 
-FEATURES = 1 << 20
-_RUNS = re.compile(r"([\u4e00-\u9fd5]+)|([^\W\d_\u4e00-\u9fd5]{2,})")
+FEATURES = 1 << counting.FEATURE_BITS
 
 
 @dataclass(frozen=True)
 class Terms:
-    counts: "csr_array[np.float32]"  # (articles, FEATURES). A row's features are distinct but not sorted.
-    _spellings: list[dict[int, str]]
+    counts: "csr_array[np.float32]"  # (articles, FEATURES), with each row's features in order.
+    mentions: NDArray[np.void]  # A `counting.MENTION` for each stored count.
+    text: NDArray[np.uint32]  # The folded text that mentions point into.
 
     def take(self, rows: Sequence[int] | NDArray[np.integer]) -> "Terms":
-        return Terms(self.counts[np.asarray(rows, np.intp)], [self._spellings[row] for row in rows])
+        rows = np.asarray(rows, np.intp)
+        counts = self.counts[rows]
+        shifts = np.repeat(self.counts.indptr[rows] - counts.indptr[:-1], np.diff(counts.indptr))
+        return Terms(counts, self.mentions.take(np.arange(counts.nnz) + shifts), self.text)
 
     def spell(self, row: int, features: Iterable[int]) -> list[str]:
         """The words behind `features`, each of which must occur in the article at `row`."""
-        return [self._spellings[row][feature] for feature in features]
+        start, end = self.counts.indptr[row : row + 2]
+        return self.spell_entries(start + self.counts.indices[start:end].searchsorted(np.fromiter(features, np.int32)))
+
+    def spell_entries(self, entries: NDArray[np.integer]) -> list[str]:
+        """The words behind these places in `counts.data`."""
+        spans = zip(self.mentions["start"][entries].tolist(), self.mentions["length"][entries].tolist(), strict=True)
+        return [self.text[start : start + length].tobytes().decode("utf-32-le") for start, length in spans]
 
 
 class Segmenter:
+    """Finds the words of a headline and body, drops stop words, and counts the rest by their hash.
+
+    >>> terms = Segmenter(WordSettings()).read([Article("a", "Floods in Beijing", "The flood: 我们在北京大学")])
+    >>> sorted(zip(terms.spell(0, terms.counts.indices), terms.counts.data.tolist()))
+    [('beijing', 1.0), ('floods', 2.0), ('北京大学', 1.0)]
+    """
+
     def __init__(self, settings: WordSettings) -> None:
-        self._settings = settings
+        priors = dict.fromkeys(vocabulary.read_words(vocabulary.COMMON_WORDS), counting.COMMON)
+        for path in filter(None, (vocabulary.STOP_WORDS, settings.stop_words)):
+            priors |= dict.fromkeys(vocabulary.read_words(path), counting.STOP)
+        self._listed = counting.list_words(*_join(list(priors)), np.array(list(priors.values()), np.float32))
+        self._dictionary = vocabulary.read_dictionary(settings.dictionary) if settings.dictionary else {}
+        self._lexicon = lexicon.EMPTY
 
     def read(self, articles: Sequence[Article]) -> Terms:
-        ends, features, counts, spellings = [0], list[int](), list[int](), []
-        for article in articles:
-            runs = _RUNS.findall(f"{article.title}\n{article.text}".lower())
-            words = Counter(w for han, other in runs for w in (rjieba.cut(han) if han else [other]) if len(w) > 1)
-            spellings.append({xxh3_64_intdigest(word.encode()) % FEATURES: word for word in words})
-            features += spellings[-1]
-            counts += [words[word] for word in spellings[-1].values()]
-            ends.append(len(features))
-        parts = np.array(counts, np.float32), np.array(features, np.int32), np.array(ends, np.int32)
-        return Terms(csr_array(parts, shape=(len(articles), FEATURES)), spellings)
+        texts = [f"{article.title}\n{article.text}\n" for article in articles]
+        text, ends, rough = counting.fold_texts(TABLE, *_join(texts))
+        if rough.any():
+            texts = [smooth(one) if is_rough else one for one, is_rough in zip(texts, rough, strict=True)]
+            text, ends, _ = counting.fold_texts(TABLE, *_join(texts))
+        if self._lexicon is lexicon.EMPTY and ((text >= lexicon.FIRST_HAN) & (text <= lexicon.LAST_HAN)).any():
+            self._lexicon = vocabulary.build_lexicon(self._dictionary)
+        mentions = np.empty(len(text), counting.MENTION)
+        parts = counting.count_words(self._lexicon, SCRIPTS, *self._listed, text, ends, mentions)
+        counts = csr_array(parts, shape=(len(articles), FEATURES))
+        counts.has_canonical_format = True
+        return Terms(counts, mentions[: counts.nnz].copy(), text)
+
+
+def _join(texts: list[str]) -> tuple[NDArray[np.uint32], NDArray[np.int64]]:
+    return code_points("".join(texts)), np.cumsum([len(text) for text in texts], dtype=np.int64)
