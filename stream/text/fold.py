@@ -4,6 +4,7 @@
 a look-up in a table that ships with the package. `fold_table.py` builds it.
 """
 
+import re
 import unicodedata
 import zlib
 from pathlib import Path
@@ -14,10 +15,11 @@ from numpy.typing import NDArray
 TABLE_FILE = Path(__file__).with_name("fold_table.bin")
 TABLE_SIZE = 0x32400  # Past the last Han character. Later code points share the last entry, a gap.
 
-# An entry is: the folded code point | its kind << KIND_SHIFT | ROUGH.
+# An entry is: the folded code point | its kind << KIND_SHIFT | CAPITAL | ROUGH.
 POINT_MASK = 0x1FFFFF
 KIND_SHIFT = 24
 KIND_MASK = 7
+CAPITAL = 1 << 27
 ROUGH = 1 << 31  # It expands, or may combine with the character before it: `smooth` the text first.
 
 GAP = 0  # Space, punctuation, symbol or emoji.
@@ -35,6 +37,9 @@ def _load() -> NDArray[np.uint32]:
 
 TABLE = _load()
 
+# Every letter whose case folds to several lies here. The others keep their case, which marks names.
+_LONG_CASES = re.compile("[ßİŉǰΐΰևẖ-ẞὐ-ῼ]")
+
 
 def code_points(text: str) -> NDArray[np.uint32]:
     return np.frombuffer(text.encode("utf-32-le"), "<u4")
@@ -42,7 +47,7 @@ def code_points(text: str) -> NDArray[np.uint32]:
 
 def smooth(text: str) -> str:
     """Do the part of folding that changes a text's length, which a table cannot."""
-    return unicodedata.normalize("NFKC", text).casefold()
+    return _LONG_CASES.sub(lambda letter: letter[0].casefold(), unicodedata.normalize("NFKC", text))
 
 
 def fold(text: str) -> str:

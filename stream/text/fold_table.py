@@ -45,14 +45,15 @@ def build() -> NDArray[np.uint32]:
     simplify, combining = opencc.OpenCC("t2s").convert, combining_points()
 
     def entry(point: int) -> int:
-        smoothed = fold.smooth(chr(point))
+        smoothed = fold.smooth(chr(point)).casefold()
         # An ellipsis expands too, but into gaps, which no token sees.
         expands = len(smoothed) > 1 and any(kind(character) != fold.GAP for character in smoothed)
         folded = smoothed if len(smoothed) == 1 else chr(point)
         while kind(folded) == fold.SIGN and (simpler := simplify(folded)) != folded:
             folded = simpler
         rough = fold.ROUGH if expands or ord(folded) in combining else 0
-        return ord(folded) | kind(folded) << fold.KIND_SHIFT | rough
+        capital = fold.CAPITAL if chr(point).isupper() else 0
+        return ord(folded) | kind(folded) << fold.KIND_SHIFT | capital | rough
 
     return np.array([entry(point) for point in range(fold.TABLE_SIZE)], np.uint32)
 

@@ -1,0 +1,87 @@
+"""The evidence kept with each verdict, and how it reads. `explain` and `check` print it."""
+
+from enum import IntEnum
+
+import msgspec
+
+KEYWORD_EVIDENCE_BYTES = 2
+FULL = 255  # The byte for a share of 1.
+STEPS_PER_DOUBLING = 16  # Lengths and time gaps are kept as a logarithm, to within about 2%.
+
+
+class Finding(IntEnum):
+    """What decided a pair."""
+
+    COPY = 0
+    ABRIDGED = 1
+    TOO_LITTLE = 2
+    BOILERPLATE = 3
+    OWN_OPENINGS = 4
+    OFF_HEADLINE = 5
+    OTHER_SUBJECT = 6
+    OTHER_FIGURES = 7
+    RECURRING = 8
+    QUOTED = 9
+
+
+REASONS = {
+    Finding.COPY: "the same report",
+    Finding.ABRIDGED: "the shorter is a flash or an abridgement of the longer",
+    Finding.TOO_LITTLE: "they have too little in common",
+    Finding.BOILERPLATE: "what they share is boilerplate, found in unrelated articles too",
+    Finding.OWN_OPENINGS: "each opens with a report of its own, and they share only what follows",
+    Finding.OFF_HEADLINE: "the headlines differ, and the shared text is about neither",
+    Finding.OTHER_SUBJECT: "the same wording, about another name or subject",
+    Finding.OTHER_FIGURES: "the same wording, with other figures",
+    Finding.RECURRING: "the same wording on another day, which is a new event",
+    Finding.QUOTED: "the longer holds the shorter, but is a digest or another report",
+}
+
+
+class Evidence(msgspec.Struct, omit_defaults=True):
+    """Why two articles are or are not copies. Shares run from 0 to 1; what was not measured is None."""
+
+    reason: str
+    strength: float  # The score that the strictness setting is a threshold on; for keywords, the Jaccard estimate.
+    containment: float | None = None  # The share of the shorter's text that is in the longer, boilerplate aside.
+    boilerplate: float | None = None  # The share of the shorter's text that was set aside.
+    headline_match: float | None = None  # The share of headline words that are in the other's headline or lead.
+    opening_match: float | None = None  # The share of the first 20 words in the other's lead; the better of the two.
+    same_figures: int | None = None
+    changed_figures: int | None = None
+    swapped_names: int | None = None
+    hours_apart: float | None = None
+    shorter_words: int | None = None
+    longer_words: int | None = None
+
+
+def describe(evidence: bytes) -> Evidence:
+    """Read the bytes that a similarity's `judge` gave for a pair.
+
+    >>> describe(bytes([51, 1]))
+    ... # doctest: +ELLIPSIS
+    Evidence(reason='enough keywords in common', strength=0.2, ...)
+    """
+    if len(evidence) == KEYWORD_EVIDENCE_BYTES:
+        jaccard, linked = evidence
+        return Evidence("enough keywords in common" if linked else "too few keywords in common", _share(jaccard))
+    strength, finding, contained, boilerplate, titled, headline, opening, same, changed, names, *logs = evidence
+    hours, shorter, longer = (2 ** (byte / STEPS_PER_DOUBLING) - 1 for byte in logs)
+    return Evidence(
+        reason=REASONS[Finding(finding)],
+        strength=_share(strength),
+        containment=_share(contained),
+        boilerplate=_share(boilerplate),
+        headline_match=_share(headline) if titled else None,
+        opening_match=_share(opening),
+        same_figures=same,
+        changed_figures=changed,
+        swapped_names=names,
+        hours_apart=round(hours, 1),
+        shorter_words=round(shorter),
+        longer_words=round(longer),
+    )
+
+
+def _share(byte: int) -> float:
+    return round(byte / FULL, 2)

@@ -1,0 +1,169 @@
+"""From tokens to what is kept of an article: its LSH bucket keys and its body (see `body.py`)."""
+
+import numpy as np
+from numba import njit
+from numpy.typing import NDArray
+
+from stream.copies import body
+from stream.text.tokens import CAPITALIZED, CLASS_MASK, NUMBER, SIGN
+
+Cells = NDArray[np.uint16]
+Hashes = NDArray[np.uint32]
+
+HEADLINE = 0  # In place of a band's reach: it covers the headline.
+
+_GOLDEN = 0x1E3779B97F4A7C15
+_HASHES = 1 << 32
+_LOWEST_RANK = (1023 + 16) << 12  # The exponent and first 12 fraction bits of the double 65,536.
+_KEY_MASK = (1 << 48) - 1
+# A 64-bit window moves on by this much for each token, so it holds three words or five signs.
+_WORD_SHIFT, _SIGN_SHIFT = 22, 13
+
+
+@njit(cache=True, nogil=True)
+def sketch_all(
+    tokens: Hashes,
+    bounds: NDArray[np.int64],
+    reaches: NDArray[np.int64],
+    rows: int,
+    bands: NDArray[np.uint64],
+    cells: Cells,
+    ends: NDArray[np.int64],
+    shingles: Hashes,
+    seen: NDArray[np.bool_],
+) -> None:
+    """Fill `bands` (articles, bands), and write the bodies, but for their dates, to `cells`, up to `ends`.
+
+    Texts 2i and 2i + 1 of `bounds` are article i's headline and text. A band covers as many half-words
+    from the text's start as its entry in `reaches` says. `shingles` and `seen` (all false) are scratch space.
+    """
+    start = 0
+    for article in range(len(ends)):
+        headline = tokens[bounds[2 * article] : bounds[2 * article + 1]]
+        text = tokens[bounds[2 * article + 1] : bounds[2 * article + 2]]
+        if len(text) == 0:
+            text = headline
+        headline = headline[: body.HEADLINE_TOKENS]
+        out = cells[start : start + body.MOST_CELLS]
+
+        half_words = _shingle(text, shingles)
+        out[body.HALF_WORDS] = min(half_words, body.CELL_VALUES - 1)
+        out[body.LEAD_AT] = at = _put_tokens(headline, out, np.int64(body.HEADER_CELLS))
+        out[body.FIGURES_AT] = at = _put_tokens(text[: _tokens_within(text, np.int64(body.LEAD_HALF_WORDS))], out, at)
+        out[body.SAMPLE_AT] = at = _put_figures(text, out, at)
+        ends[article] = start = start + _put_sample(shingles[: len(text)], seen, out, at)
+
+        _lengthen(shingles[: len(text)])
+        for band, reach in enumerate(reaches):
+            covered = len(text) if reach >= half_words else _tokens_within(text, reach)
+            if reach == HEADLINE:
+                bands[article, band] = _headline_key(headline, band, rows)
+            else:
+                bands[article, band] = _key(shingles[min(4, covered - 1) : covered], band, rows)
+
+
+@njit
+def _mix(value: int) -> int:
+    """A 32-bit hash of 64 bits."""
+    value *= _GOLDEN
+    return (value ^ value >> 32) * _GOLDEN >> 32 & (_HASHES - 1)
+
+
+@njit
+def _shingle(text: Hashes, shingles: Hashes) -> int:
+    """Hash the shingle that ends at each token. Returns the text's length in half-words."""
+    window = half_words = 0
+    for at in range(len(text)):
+        token = np.int64(text[at])
+        is_sign = token & CLASS_MASK == SIGN
+        window = (window << (_SIGN_SHIFT if is_sign else _WORD_SHIFT)) + (token >> 3)
+        shingles[at] = _mix(window)
+        half_words += 1 if is_sign else 2
+    return half_words
+
+
+@njit
+def _lengthen(shingles: Hashes) -> None:
+    """Join each shingle to an earlier one. Few unrelated articles share five words in a row."""
+    for at in range(len(shingles) - 1, 1, -1):
+        shingles[at] += shingles[at - 2] * 31
+
+
+@njit
+def _tokens_within(text: Hashes, half_words: int) -> int:
+    for at in range(len(text)):
+        half_words -= 1 if text[at] & CLASS_MASK == SIGN else 2
+        if half_words < 0:
+            return at
+    return len(text)
+
+
+@njit
+def _key(shingles: Hashes, band: int, rows: int) -> int:
+    """Hash together a band's MinHash values."""
+    if len(shingles) == 0:
+        return 0
+    key = band
+    for row in range(band * rows, (band + 1) * rows):
+        factor, least = np.uint32(_mix(row + 1) | 1), np.uint32(_HASHES - 1)
+        for at in range(len(shingles)):
+            least = min(least, np.uint32(shingles[at] * factor))  # 32 bits throughout, so it vectorizes.
+        key = (key * _GOLDEN + np.int64(least)) * _GOLDEN
+    return (key >> 16 & _KEY_MASK) or 1
+
+
+@njit
+def _headline_key(headline: Hashes, band: int, rows: int) -> int:
+    key = band
+    for token in headline[:4]:
+        key = (key + (token >> 3)) * _GOLDEN
+    return key >> 16 & _KEY_MASK if len(headline) else 0
+
+
+@njit
+def _put_tokens(tokens: Hashes, out: Cells, at: int) -> int:
+    for index in range(len(tokens)):
+        out[at + index] = tokens[index]
+    return at + len(tokens)
+
+
+@njit
+def _put_figures(text: Hashes, out: Cells, at: int) -> int:
+    end = at + 2 * body.FIGURES
+    before = last = 0
+    for index in range(len(text)):
+        token = np.int64(text[index]) & ~CAPITALIZED
+        if token & CLASS_MASK == NUMBER:
+            out[at], out[at + 1] = _mix(before << 32 | last), token >> 3
+            at += 2
+            if at == end:
+                break
+            token = NUMBER  # A figure's place must not depend on the figure before it.
+        before, last = last, token
+    return at
+
+
+@njit
+def _rank(shingle: int) -> int:
+    """A hash as a 16-bit float: in the same order, and as fine among a long text's low hashes as among any."""
+    bits = np.float64(shingle + body.CELL_VALUES).view(np.int64)
+    return min((bits >> 40) - _LOWEST_RANK, body.CELL_VALUES - 1)
+
+
+@njit
+def _put_sample(shingles: Hashes, seen: NDArray[np.bool_], out: Cells, start: int) -> int:
+    """Keep the distinct shingles under a ceiling that about SAMPLE_AIM of them pass."""
+    ceiling = _HASHES * body.SAMPLE_AIM // max(len(shingles), 1)
+    while True:
+        at = start
+        for shingle in shingles:
+            if shingle <= ceiling and at < start + body.SAMPLE_LIMIT:
+                out[at] = rank = _rank(np.int64(shingle))
+                at += not seen[rank]
+                seen[rank] = True
+        for index in range(start, at):
+            seen[out[index]] = False
+        if ceiling >= _HASHES or at - start >= body.SAMPLE_AIM // 2:
+            out[body.CEILING] = _rank(ceiling)
+            return at
+        ceiling *= 2  # The text repeats itself.

@@ -1,0 +1,64 @@
+"""Comparing articles by their running text: the default similarity."""
+
+from collections.abc import Sequence
+from itertools import pairwise
+
+import numpy as np
+from numpy.typing import NDArray
+
+from stream.articles.article import Article
+from stream.copies import body, compare, verdict
+from stream.copies.settings import CopySettings
+from stream.copies.similarity import Sketches, Verdicts
+from stream.copies.sketch import HEADLINE, sketch_all
+from stream.text.tokens import tokenize
+
+WHOLE = 1 << 62
+# What each band covers, in half-words from the start. A flash or a cut copy shares little of a whole
+# report but most of its first lines. More bands than these repeat the pattern.
+REACHES = (WHOLE, 24, WHOLE, 120, WHOLE, 48, WHOLE, 16, WHOLE, HEADLINE, 240, 32)
+LEAST_DEPTH = 3
+MINUTE_MS = 60_000
+
+
+class TextSimilarity:
+    """Sketches articles and judges pairs of sketches. It holds no state, so threads may share it."""
+
+    def __init__(self, settings: CopySettings) -> None:
+        self._settings = settings
+        self._reaches = np.resize(REACHES, settings.bands)
+
+    @property
+    def depth(self) -> int:
+        return max(LEAST_DEPTH, self._settings.density + 1)
+
+    def sketch(self, articles: Sequence[Article], arrived_at: int) -> Sketches:
+        tokens, bounds = tokenize([part for article in articles for part in (article.title, article.text)])
+        bands = np.empty((len(articles), len(self._reaches)), np.uint64)
+        cells = np.empty(len(articles) * body.MOST_CELLS, np.uint16)
+        starts = np.zeros(len(articles) + 1, np.int64)
+        shingles, seen = np.empty(len(tokens), np.uint32), np.zeros(body.CELL_VALUES, np.bool_)
+        sketch_all(tokens, bounds, self._reaches, self._settings.rows, bands, cells, starts[1:], shingles, seen)
+        published = np.array([article.published_at for article in articles], np.float64)
+        _put_time(cells, starts[:-1] + body.PUBLISHED, published)
+        _put_time(cells, starts[:-1] + body.ARRIVED, np.array([arrived_at], np.float64))
+        packed = cells[: starts[-1]].tobytes()
+        return Sketches(bands, [packed[start:end] for start, end in pairwise((starts * cells.itemsize).tolist())])
+
+    def judge(self, bodies: Sequence[bytes], pairs: NDArray[np.int64]) -> Verdicts:
+        return verdict.decide(measure(bodies, pairs), self._settings.strictness)
+
+
+def measure(bodies: Sequence[bytes], pairs: NDArray[np.int64]) -> NDArray[np.void]:
+    """(pairs, 2) records of `compare.SIDE`."""
+    cells = np.frombuffer(b"".join(bodies), np.uint16)
+    bounds = np.cumsum([0, *map(len, bodies)]) // cells.itemsize
+    sides = np.zeros((len(pairs), 2), compare.SIDE)
+    marks, scratch = np.zeros((3, body.CELL_VALUES), np.uint8), np.zeros((6, 1024), np.int32)
+    compare.compare_all(cells, bounds, np.array(pairs, np.int64, order="C"), sides, marks, scratch)
+    return sides
+
+
+def _put_time(cells: NDArray[np.uint16], at: NDArray[np.int64], epoch_ms: NDArray[np.float64]) -> None:
+    minutes = np.clip(epoch_ms // MINUTE_MS - body.EARLIEST_MINUTE, 1, body.CELL_VALUES**2 - 1)
+    cells[at + 1], cells[at] = np.divmod(np.nan_to_num(minutes), body.CELL_VALUES)

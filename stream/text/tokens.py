@@ -1,0 +1,135 @@
+"""Tokens for copy detection: a word, a number, or one character of a script without spaces.
+
+No word segmenter is needed, and no Python object is made for a token.
+"""
+
+import unicodedata
+from collections.abc import Sequence
+from typing import NamedTuple
+
+import numpy as np
+from numba import njit
+from numpy.typing import NDArray
+
+from stream.text import fold
+from stream.text.fold import DIGIT, GAP, KIND_MASK, KIND_SHIFT, LETTER, POINT_MASK, SILENT
+
+# A token is 32 bits: a hash of its folded characters, then CAPITALIZED, then its class.
+CLASS_MASK = 3
+SIGN = 0  # Counts as half a word.
+SMALL_WORD = 1  # In most languages these carry the grammar, not the news.
+WORD = 2
+NUMBER = 3
+CAPITALIZED = 4
+
+SMALL_WORD_LETTERS = 3
+_GOLDEN = 0x1E3779B97F4A7C15
+_COMMA, _POINT = ord(","), ord(".")
+_HANGUL = slice(0xAC00, 0xD7A4)
+_THAI_LAO_MYANMAR_KHMER = (*range(0x0E00, 0x0F00), *range(0x1000, 0x10A0), *range(0x1780, 0x1800))
+
+
+def _token_table() -> NDArray[np.uint32]:
+    """The folding table, with each sign made to say about as much as a Han character does."""
+    table, other_bits = fold.TABLE.copy(), ~np.uint32(KIND_MASK << KIND_SHIFT)
+    # Korean glues particles to its words, so syllables match where words would not.
+    table[_HANGUL] = table[_HANGUL] & other_bits | fold.SIGN << KIND_SHIFT
+    # Five letters of Thai are one word, but five consonants are two.
+    vowels_and_tones = [
+        point
+        for point in _THAI_LAO_MYANMAR_KHMER
+        if unicodedata.category(chr(point)).startswith("M") or " SARA " in unicodedata.name(chr(point), "")
+    ]
+    table[vowels_and_tones] = SILENT << KIND_SHIFT
+    return table
+
+
+_TABLE = _token_table()
+
+
+class Tokens(NamedTuple):
+    tokens: NDArray[np.uint32]
+    bounds: NDArray[np.int64]  # (texts + 1,): text i is tokens[bounds[i] : bounds[i + 1]].
+
+
+def tokenize(texts: Sequence[str]) -> Tokens:
+    """Fold and split all `texts` in one pass.
+
+    >>> tokens, bounds = tokenize(["Up 1,200.5 points!", "上涨３％", ""])
+    >>> bounds.tolist(), (tokens & CLASS_MASK).tolist() == [SMALL_WORD, NUMBER, WORD, SIGN, SIGN, NUMBER]
+    ([0, 3, 6, 6], True)
+    """
+    tokens, bounds, rough = _split_all(texts)
+    if not rough.any():
+        return Tokens(tokens, bounds)
+    parts = np.split(tokens, bounds[1:-1])
+    again = np.flatnonzero(rough).tolist()
+    tokens, bounds, _ = _split_all([fold.smooth(texts[index]) for index in again])
+    for index, part in zip(again, np.split(tokens, bounds[1:-1]), strict=True):
+        parts[index] = part
+    return Tokens(np.concatenate(parts), np.cumsum([0, *map(len, parts)]))
+
+
+def _split_all(texts: Sequence[str]) -> tuple[NDArray[np.uint32], NDArray[np.int64], NDArray[np.bool_]]:
+    points = fold.code_points("".join(texts))
+    tokens = np.empty(len(points), np.uint32)
+    bounds = np.cumsum([0, *map(len, texts)])
+    rough = np.empty(len(texts), np.bool_)
+    _split(points, _TABLE, tokens, bounds, rough)
+    return tokens[: bounds[-1]], bounds, rough
+
+
+@njit(cache=True, nogil=True)
+def _split(
+    points: NDArray[np.uint32],
+    table: NDArray[np.uint32],
+    tokens: NDArray[np.uint32],
+    bounds: NDArray[np.int64],
+    rough: NDArray[np.bool_],
+) -> None:
+    """Fill `tokens` and `rough`, and turn `bounds` from positions in `points` into positions in `tokens`."""
+    count = at = 0
+    for text in range(len(rough)):
+        end, flags = bounds[text + 1], 0
+        while at < end:
+            first = _entry(points, table, at)
+            flags |= first
+            at += 1
+            kind = first >> KIND_SHIFT & KIND_MASK
+            if kind in (GAP, SILENT):
+                continue
+            digest, letters = (first & POINT_MASK) * _GOLDEN, 1
+            while kind != fold.SIGN and at < end:
+                entry = _entry(points, table, at)
+                following, point = entry >> KIND_SHIFT & KIND_MASK, entry & POINT_MASK
+                if following == LETTER or following == DIGIT:  # noqa: SIM109 (a tuple is slower here)
+                    digest, letters = (digest + point) * _GOLDEN, letters + 1
+                elif kind == DIGIT and point in (_COMMA, _POINT) and _is_digit(points, table, at + 1, end):
+                    digest += point == _POINT  # 1,200 is 1200, but 1.2 is not 12.
+                    digest *= _GOLDEN if point == _POINT else 1
+                elif following != SILENT:
+                    break
+                flags |= entry
+                at += 1
+            tokens[count] = _token(digest, kind, letters, first)
+            count += 1
+        bounds[text + 1], rough[text] = count, flags & fold.ROUGH != 0
+
+
+@njit(inline="always")
+def _entry(points: NDArray[np.uint32], table: NDArray[np.uint32], at: int) -> int:
+    # Unsigned indices spare numba's check for negative ones.
+    return np.int64(table[min(points[np.uint64(at)], np.uint32(fold.TABLE_SIZE - 1))])  # type: ignore[return-value]
+
+
+@njit
+def _is_digit(points: NDArray[np.uint32], table: NDArray[np.uint32], at: int, end: int) -> bool:
+    return at < end and _entry(points, table, at) >> KIND_SHIFT & KIND_MASK == DIGIT
+
+
+@njit
+def _token(digest: int, kind: int, letters: int, first: int) -> int:
+    word = WORD if letters > SMALL_WORD_LETTERS else SMALL_WORD
+    token_class = word if kind == LETTER else NUMBER if kind == DIGIT else SIGN
+    mixed = (digest ^ digest >> 29) * _GOLDEN >> 32
+    return mixed << 3 | (CAPITALIZED if first & fold.CAPITAL else 0) | token_class
