@@ -135,7 +135,7 @@ def _launch(stack: ExitStack, binary: Path, folder: Path | None, log: IO[str]) -
     arguments = [word for name, value in options.items() for word in (f"--{name}", value)]
     os.mkfifo(private / "lifeline", 0o600)
     log.truncate(0)
-    with open(os.open(private / "lifeline", os.O_RDONLY | os.O_NONBLOCK), "rb") as watched_end:
+    with os.fdopen(os.open(private / "lifeline", os.O_RDONLY | os.O_NONBLOCK), "rb") as watched_end:
         stack.callback(os.close, os.open(private / "lifeline", os.O_WRONLY))
         os.set_blocking(watched_end.fileno(), True)
         server = subprocess.Popen(
