@@ -9,8 +9,12 @@ class Certificates:
     def __init__(self, folder):
         self.authority, self.server, self.client = (folder / f"{name}.pem" for name in ("ca", "server", "client"))
         import trustme  # Slow to import, and only secure servers need it.
+        from cryptography.hazmat.primitives import serialization as keys
 
         authority = trustme.CA()
         authority.cert_pem.write_to_path(self.authority)
         for path, name in ((self.server, HOST), (self.client, "client.test")):
-            authority.issue_cert(name, common_name=name).private_key_and_cert_chain_pem.write_to_path(path)
+            issued = authority.issue_cert(name, common_name=name)
+            key = keys.load_pem_private_key(issued.private_key_pem.bytes(), password=None)
+            for_java = key.private_bytes(keys.Encoding.PEM, keys.PrivateFormat.PKCS8, keys.NoEncryption())
+            path.write_bytes(for_java + issued.cert_chain_pems[0].bytes())

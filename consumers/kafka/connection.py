@@ -1,0 +1,138 @@
+"""Opens kafka-python's clients, and turns their failures into one-line errors."""
+
+import logging
+import socket
+import ssl
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+from typing import Any, TypeVar
+from urllib.parse import urlsplit
+
+from kafka import errors
+from kafka.net.compat import KafkaNetClient
+from kafka.net.manager import KafkaConnectionManager
+from kafka.net.selector import NetworkSelector
+
+from consumers.kafka.settings import KafkaSettings
+from stream.errors import NewsfoldError, Unavailable, UsageError
+
+CONNECT_SECONDS = 3
+REPLY_SECONDS = 5
+DIAGNOSE_SECONDS = 1
+LONGEST_BACKOFF_SECONDS = 1  # The library's 30 s would keep a worker away long after its broker is back.
+DEFAULT_PORT = 9092
+REFUSED_LOGINS = (errors.SaslAuthenticationFailedError, errors.UnsupportedSaslMechanismError)
+
+Client = TypeVar("Client")
+
+# It logs every retry as an error, and its settings, password included, at debug level.
+logging.getLogger("kafka").setLevel(logging.CRITICAL + 1)
+
+
+class OffsetOutOfRange(NewsfoldError):
+    """The position asked for is no longer, or not yet, in its partition."""
+
+
+class _Manager(KafkaConnectionManager):  # type: ignore[misc]
+    """Gives up on a refused first login. The library would try it again and again, and then report a timeout."""
+
+    refusal: Exception | None = None
+
+    def get_connection(self, node_id: Any, *arguments: Any, **options: Any) -> Any:
+        if not self.cluster.is_bootstrap(node_id) or self.bootstrapped:
+            return super().get_connection(node_id, *arguments, **options)
+        if self.refusal:
+            raise self.refusal
+        connection = super().get_connection(node_id, *arguments, **options)
+        connection.init_future.add_errback(self._remember)
+        return connection
+
+    def _remember(self, error: Exception) -> None:
+        if isinstance(error, REFUSED_LOGINS):
+            self.refusal = error
+
+
+class Connection:
+    def __init__(self, settings: KafkaSettings) -> None:
+        self._addresses = [address.strip() for address in settings.kafka.split(",")]
+        self._tls = _tls_context(settings)
+        self._where = f"Kafka at {settings.kafka}"
+        protocols = ("SASL_PLAINTEXT", "SASL_SSL") if settings.kafka_user else ("PLAINTEXT", "SSL")
+        self._options = {
+            "bootstrap_servers": self._addresses,
+            "client_id": "newsfold",
+            "bootstrap_timeout_ms": CONNECT_SECONDS * 1000,
+            "request_timeout_ms": REPLY_SECONDS * 1000,
+            "reconnect_backoff_max_ms": LONGEST_BACKOFF_SECONDS * 1000,
+            "security_protocol": protocols[self._tls is not None],
+            "ssl_context": self._tls,
+            "sasl_mechanism": settings.kafka_mechanism if settings.kafka_user else None,
+            "sasl_plain_username": settings.kafka_user,
+            "sasl_plain_password": settings.kafka_password,
+        }
+
+    def open(self, kind: Callable[..., Client], **options: Any) -> Client:
+        networks = []
+
+        def network(**configuration: Any) -> Any:
+            selector = NetworkSelector(**configuration)
+            networks.append(KafkaNetClient(selector, _Manager(selector, **configuration)))
+            return networks[0]
+
+        with self.plain_errors():
+            try:
+                return kind(**self._options | options, kafka_client=network)
+            except errors.KafkaError as error:
+                for opened in networks:
+                    opened.close()  # A client that fails to start leaves its thread and sockets behind.
+                if isinstance(error, errors.KafkaTimeoutError):
+                    raise Unavailable(f"cannot reach {self._where}: {self._diagnose()}") from None
+                raise
+
+    @contextmanager
+    def plain_errors(self) -> Iterator[None]:
+        try:
+            yield
+        except REFUSED_LOGINS as error:
+            fix = "check --kafka-user, --kafka-password and --kafka-mechanism"
+            raise NewsfoldError(f"{self._where} refused the login ({_describe(error)}): {fix}") from None
+        except errors.AuthorizationError as error:
+            raise NewsfoldError(f"{self._where} does not allow this user that: {_describe(error)}") from None
+        except errors.OffsetOutOfRangeError as error:
+            [(partition, offset)] = error.args[0].items()
+            raise OffsetOutOfRange(f"{partition.topic} has no offset {offset} in partition {partition[1]}") from None
+        except (errors.RetriableError, errors.Cancelled, errors.UnknownBrokerIdError) as error:
+            raise Unavailable(f"cannot use {self._where}: {_describe(error)}") from None
+        except errors.KafkaError as error:
+            raise NewsfoldError(f"{self._where} failed: {_describe(error)}") from None
+
+    def _diagnose(self) -> str:
+        """Why the first broker is out of reach. The library reports every cause as a timeout."""
+        try:
+            address = urlsplit(f"//{self._addresses[0]}")
+            with socket.create_connection((address.hostname, address.port or DEFAULT_PORT), DIAGNOSE_SECONDS) as plain:
+                if self._tls:
+                    self._tls.wrap_socket(plain, server_hostname=address.hostname).close()
+        except ssl.SSLCertVerificationError as error:
+            return f"its certificate is not trusted ({error.verify_message}): check --kafka-ca"
+        except ssl.SSLError as error:
+            return f"the TLS handshake failed ({error.reason}): check that this port speaks TLS"
+        except (OSError, ValueError) as error:
+            return str(error)
+        return "the port is open but gave no answer: check --kafka-tls, --kafka-cert and --kafka-user"
+
+
+def _tls_context(settings: KafkaSettings) -> ssl.SSLContext | None:
+    if not (settings.kafka_tls or settings.kafka_ca or settings.kafka_cert):
+        return None
+    try:
+        context = ssl.create_default_context(cafile=settings.kafka_ca)
+        if settings.kafka_cert:
+            context.load_cert_chain(settings.kafka_cert, settings.kafka_key, password="")  # Never prompt for one.
+    except OSError as error:
+        raise UsageError(f"cannot load --kafka-ca, --kafka-cert or --kafka-key: {error}") from None
+    return context
+
+
+def _describe(error: Exception) -> str:
+    return " ".join(str(error).split())
