@@ -55,6 +55,7 @@ class Reader:
         room, rows = MAX_BATCH_BYTES, self.rows
         for source, decoder in self._each_source():
             decode, prefix = decoder.decode, source.name + ":"
+            line = 0
             for line, record in self._records(source, decoder):
                 try:
                     if isinstance(record, Rejected):
@@ -69,6 +70,8 @@ class Reader:
                 if len(batch) >= size or room <= 0:
                     yield self._counted(batch)
                     batch, room = [], MAX_BATCH_BYTES
+            if not line:
+                self._notes.append(f"{source.name}: the file has no records.")
         if batch:
             yield self._counted(batch)
 
@@ -97,7 +100,8 @@ class Reader:
                 yield source, decoder
                 self._current = None
                 self._finished += source.size or source.done
-            self._notes += _notes(argument if sources[0].in_folder else sources[0].name, decoder)
+            name = argument if sources[0].in_folder else sources[0].name
+            self._notes += _notes(name, decoder)
 
     def _records(self, source: Source, decoder: Decoder) -> Records:
         limit = self._inputs.max_article_bytes

@@ -2,7 +2,7 @@
 
 import re
 from functools import lru_cache, partial
-from operator import attrgetter
+from operator import attrgetter, itemgetter
 from typing import Any
 
 import msgspec
@@ -23,7 +23,9 @@ _HOST = re.compile(r"\s*(?:[A-Za-z]+:)?//(?:[^/?#@]*@)?(\[[^\]/]+\]|[^/?#:\s]+)"
 _MAX_LEARNED_KEYS = 200
 _CACHED_LAYOUTS = 64
 _fields_of = attrgetter(*FIELDS)
-_MAX_ID, _MAX_URL, _MAX_TITLE, _MAX_SOURCE, _MAX_LABEL = MAX_LENGTHS.values()
+_MAX_ID, _MAX_URL, _MAX_TITLE, _MAX_SOURCE, _MAX_LABEL = itemgetter("id", "url", "title", "source", "label")(
+    MAX_LENGTHS
+)
 
 
 class Decoder:
@@ -68,8 +70,7 @@ class Decoder:
             if "<" in title or "&" in title:
                 title = plain_text(title)
         if (not text or text.isspace()) and not title.strip():
-            keys = listed(parse_object(raw))
-            raise Rejected("no_text", f"no title or text among the fields {keys}; name one with --field text=NAME")
+            raise _no_text(parse_object(raw))
 
         name = "" if name is None else str(name)
         if not name or name.isspace():
@@ -151,6 +152,13 @@ class Decoder:
         except ValueError:  # msgspec cannot name a key that has a quote in it, nor one key twice
             return
         self._typed = msgspec.json.Decoder(record)
+
+
+def _no_text(record: dict[str, Any]) -> Rejected:
+    problem = f"no title or text among the fields {listed(record)}; name one with --field text=NAME"
+    if lists := [key for key, value in record.items() if isinstance(value, list) and value and type(value[0]) is dict]:
+        problem += f". If {listed(lists[:1])} holds the articles, save that array alone"
+    return Rejected("no_text", problem)
 
 
 def _host(url: str) -> str:

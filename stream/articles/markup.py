@@ -13,14 +13,15 @@ _BLOCKS = (
 )
 _STYLES = "a|b|big|code|em|font|i|nobr|s|small|strike|strong|tt|u"
 _UNSEEN = ["script", "style", "noscript", "template", "iframe", "svg", "nav"]
-_ELEMENTS = "|".join([_BLOCKS, _STYLES, *_UNSEEN, "html|body|title|span|sub|sup|img|meta|link|video"])
+_SEEN = f"{_BLOCKS}|{_STYLES}|html|body|span|sub|sup|img|video"
+_ELEMENTS = "|".join([_SEEN, *_UNSEEN])
 
 # A bare opening tag proves little: <P>, <BR> and <A> are also ticker symbols in wire copy.
 _HTML = re.compile(
-    rf"<(?:p>|br>|(?i:/(?:{_ELEMENTS})\s*>|(?:{_ELEMENTS})\s+[\w-]+=[\"'\w]|[bh]r\s*/>|!doctype html|html>))"
+    rf"<(?:p>|br>|(?i:/(?:{_ELEMENTS})\s*>|(?:{_SEEN})\s+[\w-]+=[\"'\w]|[bh]r\s*/>|!doctype html|html>))"
 )
 _BLOCK_TAG = re.compile(rf"<(?=/?(?:{_BLOCKS})[\s/>])", re.IGNORECASE)
-_STYLE_TAG = re.compile(rf"(</?)(?:{_STYLES})(?=[\s/>])", re.IGNORECASE)
+_TAG = re.compile(r"""(</?[A-Za-z][^\s/<>]*+)(?:=\s*+"[^"]*+"|=\s*+'[^']*+'|[^<>/]|/(?!>))*+(/?)>?""")
 _ENTITY = re.compile(r"&(?:#\d{1,7}|#[xX][0-9a-fA-F]{1,6}|[A-Za-z][A-Za-z0-9]{1,30});")
 
 
@@ -51,8 +52,8 @@ def _render(html: str) -> str:
 
     if html.count("<") > MAX_TAGS:
         raise Rejected("too_large", f"the HTML has more than {MAX_TAGS:,} tags")
-    # A parser reopens every unclosed <b> or <font> in each later paragraph, but not a <span>.
-    html = _STYLE_TAG.sub(r"\1span", html.replace("<![CDATA[", "").replace("]]>", ""))
+    # Attributes are never seen, and a parser compares each with all the others, on a tag and between open tags.
+    html = _TAG.sub(r"\1\2>", html.replace("<![CDATA[", "").replace("]]>", ""))
     tree = LexborHTMLParser(_BLOCK_TAG.sub("\n<", html))
     tree.strip_tags(_UNSEEN)
     lines = tree.body.text().splitlines() if tree.body else []

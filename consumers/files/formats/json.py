@@ -11,7 +11,15 @@ from consumers.files.source import Records, Source
 from stream.articles.rejected import Rejected, oversized
 
 _CHUNK_BYTES = 1 << 20
-_SPANS_LINES = re.compile(rb"\s*(\[\s*(\{|\]?\s*\Z)|\{\s*\n)")
+# How a file starts whose records are not one to a line.
+_NOT_LINES = re.compile(
+    rb"""\s* ( (//|\#|```) .*\n\s* )?
+    ( \[ (?! \[ | .*\][ \t\r]*\n\s*\S )   # an array, unless it is just a bad first line
+    | \{ (.*,)? [ \t\r]*\n\s*"            # an indented object
+    | \{ [^\r\n]*\r\{                     # lines that end in CR alone
+    )""",
+    re.VERBOSE,
+)
 _STRING_BODY = rb'(?:[^"\\]++|\\.)*+'
 _TO_BRACKET = re.compile(rb'(?:[^"{}\[\]]++|"' + _STRING_BODY + rb'")*+', re.DOTALL)
 _OPEN_STRING = re.compile(rb'"' + _STRING_BODY, re.DOTALL)
@@ -24,7 +32,7 @@ def read(source: Source, limit: int) -> Records:
             stream = io.BufferedReader(_Utf8(source.text(stream)))
         if stream.peek().startswith(codecs.BOM_UTF8):
             stream.read(len(codecs.BOM_UTF8))
-        if source.format != "jsonl" and _SPANS_LINES.match(stream.peek()):
+        if source.format != "jsonl" and _NOT_LINES.match(stream.peek()):
             yield from _values(iter(partial(stream.read1, _CHUNK_BYTES), b""), limit)
         else:
             yield from _lines(partial(stream.readline, limit + len(b"\r\n")), limit)
