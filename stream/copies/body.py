@@ -1,4 +1,6 @@
-"""The layout of a stored sketch: an array of 16-bit cells.
+"""The layout of a stored sketch, and of what is measured when two are compared.
+
+A sketch's body is an array of 16-bit cells:
 
     header    the cells named below
     headline  its tokens, cut to 16 bits
@@ -8,6 +10,12 @@
 
 A change here or in how the cells are computed changes the stored format.
 """
+
+import numpy as np
+from numpy.typing import NDArray
+
+Cells = NDArray[np.uint16]
+Marks = NDArray[np.uint8]  # A byte for each value that a cell can hold.
 
 PUBLISHED = 0  # Two cells each, low then high: minutes since EARLIEST_MINUTE. Zero is no date.
 ARRIVED = 2
@@ -27,3 +35,32 @@ FIGURES = 20
 SAMPLE_AIM = 128
 SAMPLE_LIMIT = 2 * SAMPLE_AIM
 MOST_CELLS = HEADER_CELLS + HEADLINE_TOKENS + LEAD_HALF_WORDS + 2 * FIGURES + SAMPLE_LIMIT
+
+# What is measured of each article of a pair, against the other.
+MEASURES = (
+    "words",
+    "hours",  # Between the two.
+    "sampled",  # Shingles in its sample, as far as the two samples can be compared.
+    "shared",  # Those of them that the other has.
+    "boilerplate",  # Shingles left out of both counts, because unrelated articles have them.
+    "close",  # 1 if the samples did not rule the pair out, so that all that follows was measured.
+    "same_figures",  # Distinct numbers that the other has too.
+    "changed_figures",  # Distinct numbers that the other lacks, in a place where it has another.
+    "lead_shared",  # The share of its lead that is in the other's lead.
+    "opening_shared",  # The same for its first 20 words.
+    "passage_words",  # The longest passage that the leads share.
+    "passage_offset",  # Words before that passage.
+    "terms",  # Distinct terms in its headline. Small words count a quarter.
+    "same_start",  # Those of them with which both headlines begin.
+    "in_other",  # Those in the other's headline or lead.
+    "in_headline",  # Those in the other's headline.
+    "in_lead",  # Those in the other's lead.
+    "in_unshared",  # Those in the part of the other's lead that is not shared.
+    "novel",  # Those, but for numbers, that the other lacks.
+    "own_subjects",  # The novel ones that its own lead repeats.
+    "swapped_subjects",  # Places amid shared text where each has a word of its headline that the other lacks.
+    "swapped_names",  # Likewise, a capitalized word.
+)
+SIDE = np.dtype([(name, np.float32) for name in MEASURES])
+Side = np.void
+Sides = NDArray[np.void]

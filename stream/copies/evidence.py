@@ -22,6 +22,7 @@ class Finding(IntEnum):
     OTHER_FIGURES = 7
     RECURRING = 8
     QUOTED = 9
+    UNRELATED = 10  # Ruled out by containment alone, so nothing else was compared.
 
 
 REASONS = {
@@ -35,6 +36,7 @@ REASONS = {
     Finding.OTHER_FIGURES: "the same wording, with other figures",
     Finding.RECURRING: "the same wording on another day, which is a new event",
     Finding.QUOTED: "the longer holds the shorter, but is a digest or another report",
+    Finding.UNRELATED: "they have almost no text in common",
 }
 
 
@@ -67,19 +69,24 @@ def describe(evidence: bytes) -> Evidence:
         return Evidence("enough keywords in common" if linked else "too few keywords in common", _share(jaccard))
     strength, finding, contained, boilerplate, titled, headline, opening, same, changed, names, *logs = evidence
     hours, shorter, longer = (2 ** (byte / STEPS_PER_DOUBLING) - 1 for byte in logs)
-    return Evidence(
-        reason=REASONS[Finding(finding)],
-        strength=_share(strength),
+    rough = Evidence(
+        REASONS[Finding(finding)],
+        _share(strength),
         containment=_share(contained),
+        hours_apart=round(hours, 1),
+        shorter_words=round(shorter),
+        longer_words=round(longer),
+    )
+    if finding == Finding.UNRELATED:
+        return rough
+    return msgspec.structs.replace(
+        rough,
         boilerplate=_share(boilerplate),
         headline_match=_share(headline) if titled else None,
         opening_match=_share(opening),
         same_figures=same,
         changed_figures=changed,
         swapped_names=names,
-        hours_apart=round(hours, 1),
-        shorter_words=round(shorter),
-        longer_words=round(longer),
     )
 
 

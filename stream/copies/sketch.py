@@ -5,12 +5,14 @@ from numba import njit
 from numpy.typing import NDArray
 
 from stream.copies import body
-from stream.text.tokens import CAPITALIZED, CLASS_MASK, NUMBER, SIGN
+from stream.copies.body import Cells
+from stream.text.tokens import CAPITALIZED, CLASS_MASK, HASH_SHIFT, NUMBER, SIGN
 
-Cells = NDArray[np.uint16]
 Hashes = NDArray[np.uint32]
 
-HEADLINE = 0  # In place of a band's reach: it covers the headline.
+# In place of the end of a band's span:
+WHOLE = -1  # It runs to the end of the text.
+HEADLINE = -2  # It runs to the end of the headline, and does not cover the text.
 
 _GOLDEN = 0x1E3779B97F4A7C15
 _HASHES = 1 << 32
@@ -24,7 +26,7 @@ _WORD_SHIFT, _SIGN_SHIFT = 22, 13
 def sketch_all(
     tokens: Hashes,
     bounds: NDArray[np.int64],
-    reaches: NDArray[np.int64],
+    spans: NDArray[np.int64],
     rows: int,
     bands: NDArray[np.uint64],
     cells: Cells,
@@ -34,8 +36,8 @@ def sketch_all(
 ) -> None:
     """Fill `bands` (articles, bands), and write the bodies, but for their dates, to `cells`, up to `ends`.
 
-    Texts 2i and 2i + 1 of `bounds` are article i's headline and text. A band covers as many half-words
-    from the text's start as its entry in `reaches` says. `shingles` and `seen` (all false) are scratch space.
+    Texts 2i and 2i + 1 of `bounds` are article i's headline and text. `spans` (bands, 2) says which part
+    each band covers. `shingles` and `seen` (all false) are scratch space.
     """
     start = 0
     for article in range(len(ends)):
@@ -46,20 +48,21 @@ def sketch_all(
         headline = headline[: body.HEADLINE_TOKENS]
         out = cells[start : start + body.MOST_CELLS]
 
-        half_words = _shingle(text, shingles)
-        out[body.HALF_WORDS] = min(half_words, body.CELL_VALUES - 1)
+        out[body.HALF_WORDS] = min(_shingle(text, shingles), body.CELL_VALUES - 1)
         out[body.LEAD_AT] = at = _put_tokens(headline, out, np.int64(body.HEADER_CELLS))
         out[body.FIGURES_AT] = at = _put_tokens(text[: _tokens_within(text, np.int64(body.LEAD_HALF_WORDS))], out, at)
         out[body.SAMPLE_AT] = at = _put_figures(text, out, at)
         ends[article] = start = start + _put_sample(shingles[: len(text)], seen, out, at)
 
-        _lengthen(shingles[: len(text)])
-        for band, reach in enumerate(reaches):
-            covered = len(text) if reach >= half_words else _tokens_within(text, reach)
-            if reach == HEADLINE:
-                bands[article, band] = _headline_key(headline, band, rows)
-            else:
-                bands[article, band] = _key(shingles[min(4, covered - 1) : covered], band, rows)
+        _lengthen(text, shingles)
+        for band in range(len(spans)):
+            if spans[band, 1] != HEADLINE:
+                bands[article, band] = _key(_span(text, shingles, spans[band, 0], spans[band, 1]), band, rows)
+        _shingle(headline, shingles)
+        _lengthen(headline, shingles)
+        for band in range(len(spans)):
+            if spans[band, 1] == HEADLINE:
+                bands[article, band] = _key(_span(headline, shingles, spans[band, 0], np.int64(WHOLE)), band, rows)
 
 
 @njit
@@ -76,17 +79,24 @@ def _shingle(text: Hashes, shingles: Hashes) -> int:
     for at in range(len(text)):
         token = np.int64(text[at])
         is_sign = token & CLASS_MASK == SIGN
-        window = (window << (_SIGN_SHIFT if is_sign else _WORD_SHIFT)) + (token >> 3)
+        window = (window << (_SIGN_SHIFT if is_sign else _WORD_SHIFT)) + (token >> HASH_SHIFT)
         shingles[at] = _mix(window)
         half_words += 1 if is_sign else 2
     return half_words
 
 
 @njit
-def _lengthen(shingles: Hashes) -> None:
+def _lengthen(text: Hashes, shingles: Hashes) -> None:
     """Join each shingle to an earlier one. Few unrelated articles share five words in a row."""
-    for at in range(len(shingles) - 1, 1, -1):
-        shingles[at] += shingles[at - 2] * 31
+    for at in range(len(text) - 1, 3, -1):
+        shingles[at] += shingles[at - (4 if text[at] & CLASS_MASK == SIGN else 2)] * 31
+
+
+@njit
+def _span(text: Hashes, shingles: Hashes, start: int, end: int) -> Hashes:
+    """The shingles that end from `start` to `end` half-words into the text. A shorter text gives its last."""
+    last = len(text) if end == WHOLE else _tokens_within(text, end)
+    return shingles[max(0, min(_tokens_within(text, start - 1), last - 1)) : last]
 
 
 @njit
@@ -113,14 +123,6 @@ def _key(shingles: Hashes, band: int, rows: int) -> int:
 
 
 @njit
-def _headline_key(headline: Hashes, band: int, rows: int) -> int:
-    key = band
-    for token in headline[:4]:
-        key = (key + (token >> 3)) * _GOLDEN
-    return key >> 16 & _KEY_MASK if len(headline) else 0
-
-
-@njit
 def _put_tokens(tokens: Hashes, out: Cells, at: int) -> int:
     for index in range(len(tokens)):
         out[at + index] = tokens[index]
@@ -134,7 +136,7 @@ def _put_figures(text: Hashes, out: Cells, at: int) -> int:
     for index in range(len(text)):
         token = np.int64(text[index]) & ~CAPITALIZED
         if token & CLASS_MASK == NUMBER:
-            out[at], out[at + 1] = _mix(before << 32 | last), token >> 3
+            out[at], out[at + 1] = _mix(before << 32 | last), token >> HASH_SHIFT
             at += 2
             if at == end:
                 break

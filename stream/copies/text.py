@@ -7,16 +7,19 @@ import numpy as np
 from numpy.typing import NDArray
 
 from stream.articles.article import Article
-from stream.copies import body, compare, verdict
+from stream.copies import body, compare, leads, verdict
 from stream.copies.settings import CopySettings
 from stream.copies.similarity import Sketches, Verdicts
-from stream.copies.sketch import HEADLINE, sketch_all
+from stream.copies.sketch import HEADLINE, WHOLE, sketch_all
 from stream.text.tokens import tokenize
 
-WHOLE = 1 << 62
-# What each band covers, in half-words from the start. A flash or a cut copy shares little of a whole
-# report but most of its first lines. More bands than these repeat the pattern.
-REACHES = (WHOLE, 24, WHOLE, 120, WHOLE, 48, WHOLE, 16, WHOLE, HEADLINE, 240, 32)
+# The part of an article that each band covers, in half-words. A flash or a cut copy shares little of a whole
+# report but most of its first lines. A different number of bands takes this pattern as far as it goes, or repeats it.
+TEXT = (20, WHOLE)
+SPANS = (
+    *(TEXT, (10, 26), TEXT, (20, 100), TEXT, (10, 16), TEXT, (10, HEADLINE)),
+    *(TEXT, (10, 40), TEXT, (20, 240), TEXT, (20, 64), TEXT, (20, 160)),
+)
 LEAST_DEPTH = 3
 MINUTE_MS = 60_000
 
@@ -26,7 +29,7 @@ class TextSimilarity:
 
     def __init__(self, settings: CopySettings) -> None:
         self._settings = settings
-        self._reaches = np.resize(REACHES, settings.bands)
+        self._spans = np.resize(SPANS, (settings.bands, 2))
 
     @property
     def depth(self) -> int:
@@ -34,11 +37,11 @@ class TextSimilarity:
 
     def sketch(self, articles: Sequence[Article], arrived_at: int) -> Sketches:
         tokens, bounds = tokenize([part for article in articles for part in (article.title, article.text)])
-        bands = np.empty((len(articles), len(self._reaches)), np.uint64)
+        bands = np.empty((len(articles), len(self._spans)), np.uint64)
         cells = np.empty(len(articles) * body.MOST_CELLS, np.uint16)
         starts = np.zeros(len(articles) + 1, np.int64)
         shingles, seen = np.empty(len(tokens), np.uint32), np.zeros(body.CELL_VALUES, np.bool_)
-        sketch_all(tokens, bounds, self._reaches, self._settings.rows, bands, cells, starts[1:], shingles, seen)
+        sketch_all(tokens, bounds, self._spans, self._settings.rows, bands, cells, starts[1:], shingles, seen)
         published = np.array([article.published_at for article in articles], np.float64)
         _put_time(cells, starts[:-1] + body.PUBLISHED, published)
         _put_time(cells, starts[:-1] + body.ARRIVED, np.array([arrived_at], np.float64))
@@ -50,11 +53,11 @@ class TextSimilarity:
 
 
 def measure(bodies: Sequence[bytes], pairs: NDArray[np.int64]) -> NDArray[np.void]:
-    """(pairs, 2) records of `compare.SIDE`."""
+    """(pairs, 2) records of `body.SIDE`."""
     cells = np.frombuffer(b"".join(bodies), np.uint16)
     bounds = np.cumsum([0, *map(len, bodies)]) // cells.itemsize
-    sides = np.zeros((len(pairs), 2), compare.SIDE)
-    marks, scratch = np.zeros((3, body.CELL_VALUES), np.uint8), np.zeros((6, 1024), np.int32)
+    sides = np.zeros((len(pairs), 2), body.SIDE)
+    marks, scratch = np.zeros((3, body.CELL_VALUES), np.uint8), np.zeros(leads.SCRATCH_SHAPE, np.int32)
     compare.compare_all(cells, bounds, np.array(pairs, np.int64, order="C"), sides, marks, scratch)
     return sides
 

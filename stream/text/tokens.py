@@ -21,10 +21,11 @@ SMALL_WORD = 1  # In most languages these carry the grammar, not the news.
 WORD = 2
 NUMBER = 3
 CAPITALIZED = 4
+HASH_SHIFT = 3
 
 SMALL_WORD_LETTERS = 3
 _GOLDEN = 0x1E3779B97F4A7C15
-_COMMA, _POINT = ord(","), ord(".")
+_COMMA, _HYPHEN, _COLON = map(ord, ",-:")  # In ASCII they run: , - . / the digits :
 _HANGUL = slice(0xAC00, 0xD7A4)
 _THAI_LAO_MYANMAR_KHMER = (*range(0x0E00, 0x0F00), *range(0x1000, 0x10A0), *range(0x1780, 0x1800))
 
@@ -104,9 +105,9 @@ def _split(
                 following, point = entry >> KIND_SHIFT & KIND_MASK, entry & POINT_MASK
                 if following == LETTER or following == DIGIT:  # noqa: SIM109 (a tuple is slower here)
                     digest, letters = (digest + point) * _GOLDEN, letters + 1
-                elif kind == DIGIT and point in (_COMMA, _POINT) and _is_digit(points, table, at + 1, end):
-                    digest += point == _POINT  # 1,200 is 1200, but 1.2 is not 12.
-                    digest *= _GOLDEN if point == _POINT else 1
+                elif kind == DIGIT and _COMMA <= point <= _COLON and point != _HYPHEN and _is_digit(points, table, at + 1, end):
+                    if point != _COMMA:  # 1,200 is 1200, but 1.2, 1/2 and 1:2 are not 12.
+                        digest = (digest + point) * _GOLDEN
                 elif following != SILENT:
                     break
                 flags |= entry
@@ -132,4 +133,4 @@ def _token(digest: int, kind: int, letters: int, first: int) -> int:
     word = WORD if letters > SMALL_WORD_LETTERS else SMALL_WORD
     token_class = word if kind == LETTER else NUMBER if kind == DIGIT else SIGN
     mixed = (digest ^ digest >> 29) * _GOLDEN >> 32
-    return mixed << 3 | (CAPITALIZED if first & fold.CAPITAL else 0) | token_class
+    return mixed << HASH_SHIFT | (CAPITALIZED if first & fold.CAPITAL else 0) | token_class
