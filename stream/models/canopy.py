@@ -1,12 +1,14 @@
 """Canopy clustering (McCallum, Nigam and Ungar, 2000): a quick guess at K and at the seeds."""
 
 from collections.abc import Iterator
+from itertools import islice
 from typing import NamedTuple
 
 import numpy as np
 
+from stream.errors import UsageError
 from stream.models.distances import Dense, Indices, Points, dense, distances
-from stream.models.settings import Distance
+from stream.models.settings import MAX_TOPICS, Distance
 
 PROBE = 1_500  # Points that thresholds are measured on.
 T1_SHARE = 1 / 20  # Of the points, around a typical one.
@@ -37,8 +39,16 @@ def canopies(points: Points, t1: float, t2: float, distance: Distance) -> Iterat
             yield Canopy(points[members].mean(axis=0), members, int(claimed.sum()))
 
 
+def canopy_seeds(points: Points, t1: float, t2: float, distance: Distance) -> Dense:
+    """The center of every canopy."""
+    seeds = [canopy.center for canopy in islice(canopies(points, t1, t2, distance), MAX_TOPICS + 1)]
+    if len(seeds) > MAX_TOPICS:
+        raise UsageError(f"--t2 {t2} gives more than {MAX_TOPICS:,} canopies: raise it")
+    return np.array(seeds)
+
+
 def adaptive_seeds(points: Dense, distance: Distance) -> Dense:
-    """The centers of canopies whose thresholds come from the points, which are in no particular order.
+    """The centers of canopies whose thresholds come from the points, most crowded first. `points` are shuffled.
 
     A threshold is the distance within which the median point finds a set share of the others. That means
     the same in any language and at any scale.

@@ -51,15 +51,21 @@ def kmeans(
     return Clustering(centers, members, float(far.mean()))
 
 
-def totals(points: Points, groups: Indices, k: int) -> Dense:
-    """The sum of the points in each of `k` groups."""
-    return dense(membership(groups, k) @ points)
+def groups(members: Indices, k: int) -> list[Indices]:
+    """The points of each of `k` clusters, in order."""
+    matrix = membership(members, k)
+    return np.split(matrix.indices.astype(np.intp), matrix.indptr[1:-1])
 
 
-def membership(groups: Indices, k: int) -> csr_array:
-    """A (groups, points) matrix of ones, whose product with the points sums each group."""
-    ends = np.concatenate([[0], np.bincount(groups, minlength=k).cumsum()])
-    return csr_array((np.ones(len(groups), np.float32), groups.argsort(kind="stable"), ends), shape=(k, len(groups)))
+def totals(points: Points, members: Indices, k: int) -> Dense:
+    """The sum of each cluster's points."""
+    return dense(membership(members, k) @ points)
+
+
+def membership(members: Indices, k: int) -> csr_array:
+    """A (clusters, points) matrix of ones, whose product with the points sums each cluster."""
+    ends = np.concatenate([[0], np.bincount(members, minlength=k).cumsum()])
+    return csr_array((np.ones(len(members), np.float32), members.argsort(kind="stable"), ends), shape=(k, len(members)))
 
 
 def spread_seeds(points: Dense, k: int, distance: Distance, random: np.random.Generator) -> Dense:

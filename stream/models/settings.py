@@ -10,7 +10,6 @@ Distance = Literal["cosine", "euclidean", "pearson"]
 
 MAX_TOPICS = 10_000
 MAX_LABELS = 256
-MAX_LABEL_LENGTH = 200
 SAMPLE = 8_000  # Articles that topics are found in, unless there are very many topics.
 SAMPLE_PER_TOPIC = 4
 

@@ -1,0 +1,112 @@
+"""Turns lessons into a label model, and the sample into topics, and publishes them."""
+
+import time
+from collections.abc import Sequence
+
+import msgspec
+
+from state.models.lessons import sample_pages, waiting_lessons
+from state.models.snapshots import MAX_PAGES, Publication, publish
+from state.models.status import download
+from state.namespace import Namespace
+from stream.models import arrays
+from stream.models.bags import unpack
+from stream.models.labels import Checkpoint, Learner
+from stream.models.recenter import recenter
+from stream.models.sample import Lesson, Page, Sample
+from stream.models.settings import ModelSettings
+from stream.models.topics import Topics
+
+LESSON_BYTES = 32 << 20  # Learned at once.
+
+
+class Report(msgspec.Struct):
+    """What a turn of the model job did."""
+
+    published_at: int
+    labels_learned: int = 0  # Examples, in this turn.
+    examples: int | None = None  # Examples ever, if this turn learned any.
+    accuracy: float | None = None  # Test-then-train, if this turn learned any.
+    label_bytes: int = 0  # Published for labels.
+    recenter_seconds: float | None = None  # None if it did not re-center.
+    topics: int | None = None
+    drift: float | None = None  # The share of sampled articles whose topic id changed. None for the first topics.
+
+
+class Trainer:
+    """Every method takes the lease's token, and raises `Fenced` if its work cannot be published."""
+
+    def __init__(self, namespace: Namespace, settings: ModelSettings) -> None:
+        self._namespace, self._settings = namespace, settings
+        self._saved: tuple[str, Learner] | None = None  # Only ever a learner that equals its published version.
+
+    def learn(self, token: int, checkpoint: str, report: Report) -> bool:
+        """Learn some waiting lessons, going on from this version. False if none was waiting."""
+        waiting = waiting_lessons(self._namespace, MAX_PAGES, LESSON_BYTES)
+        if not waiting:
+            return False
+        ids = list(waiting)
+        lessons = [msgspec.msgpack.decode(waiting.pop(name), type=Lesson) for name in ids]
+        pages = _packed([page for lesson in lessons for page in lesson.pages])
+        publication = Publication(checkpoint, {"published_at": report.published_at}, pages=pages, lessons=ids)
+        labels = [label for lesson in lessons for label in lesson.labels]
+        if not labels:
+            self._publish(token, publication)
+            return True
+        learner = self._take_learner(checkpoint)
+        before = learner.examples
+        learner.learn(unpack([lesson.labelled for lesson in lessons]), labels)
+        classifier = learner.classifier()
+        publication.snapshots = {"classifier": arrays.dump(classifier), "checkpoint": arrays.dump(learner.checkpoint())}
+        publication.facts |= {"examples": learner.examples, "labels": len(classifier.names)}
+        publication.facts |= {"accuracy": learner.accuracy}
+        self._saved = self._publish(token, publication), learner
+        report.labels_learned += learner.examples - before
+        report.examples, report.accuracy = learner.examples, learner.accuracy
+        report.label_bytes = sum(map(len, publication.snapshots.values()))
+        return True
+
+    def add_to_sample(self, token: int, checkpoint: str, pages: Sequence[Page]) -> None:
+        self._publish(token, Publication(checkpoint, pages=_packed(pages)))
+
+    def recenter(self, token: int, checkpoint: str, report: Report) -> None:
+        """Does nothing if the sample is empty."""
+        started = time.perf_counter()
+        pages = [msgspec.msgpack.decode(page, type=Page) for page in sample_pages(self._namespace)]
+        if not pages:
+            return
+        _, saved = download(self._namespace, "topic_model")
+        topics, summaries, drift = recenter(
+            Sample.of(pages), arrays.load(saved, Topics) if saved else None, self._settings
+        )
+        facts: dict[str, object] = {
+            "published_at": report.published_at,
+            "recentered_at": report.published_at,
+            "topics": len(summaries),
+            "drift": drift,
+            "settings": msgspec.json.encode(self._settings).decode(),
+            "basis": sum(len(page.ids) for page in pages),
+            "changes": 0,
+        }
+        publication = Publication(checkpoint, facts)
+        publication.snapshots = {"topic_model": arrays.dump(topics), "summaries": arrays.dump(summaries)}
+        self._publish(token, publication)
+        report.recenter_seconds, report.topics, report.drift = time.perf_counter() - started, len(summaries), drift
+
+    def forget(self) -> None:
+        """Free the learner's memory."""
+        self._saved = None
+
+    def _take_learner(self, checkpoint: str) -> Learner:
+        saved, self._saved = self._saved, None
+        if saved and saved[0] == checkpoint:
+            return saved[1]
+        _, data = download(self._namespace, "checkpoint")
+        return Learner(arrays.load(data, Checkpoint) if data else None)
+
+    def _publish(self, token: int, publication: Publication) -> str:
+        return publish(self._namespace, token, publication, self._settings.sample_size).get("checkpoint", "")
+
+
+def _packed(pages: Sequence[Page]) -> list[tuple[int, int, bytes]]:
+    return [(page.arrived, len(page.ids), msgspec.msgpack.encode(page)) for page in pages]

@@ -1,0 +1,48 @@
+"""Models as bytes: MessagePack holding plain arrays. Loading one runs no code, unlike a pickle."""
+
+from typing import Any, TypeVar
+
+import msgspec
+import numpy as np
+from numpy.typing import NDArray
+
+Model = TypeVar("Model")
+
+
+class Thin(msgspec.Struct):
+    """A float32 array that is mostly zeros."""
+
+    shape: tuple[int, ...]
+    places: np.ndarray
+    values: np.ndarray
+
+    @classmethod
+    def of(cls, array: NDArray[np.float32]) -> "Thin":
+        places = np.flatnonzero(array != 0)
+        return cls(array.shape, places.astype(np.int32), array.take(places))
+
+    def full(self) -> NDArray[np.float32]:
+        array = np.zeros(self.shape, np.float32)
+        array.reshape(-1)[self.places] = self.values
+        return array
+
+
+def dump(model: object) -> bytes:
+    return msgspec.msgpack.encode(model, enc_hook=_from_array)
+
+
+def load(data: bytes, kind: type[Model]) -> Model:
+    """
+    >>> load(dump(Thin.of(np.eye(2, dtype=np.float32))), Thin).full().tolist()
+    [[1.0, 0.0], [0.0, 1.0]]
+    """
+    return msgspec.msgpack.decode(data, type=kind, dec_hook=_to_array)
+
+
+def _from_array(array: NDArray[Any]) -> object:
+    return array.dtype.str, array.shape, array.tobytes()
+
+
+def _to_array(_: type, parts: tuple[str, list[int], bytes]) -> NDArray[Any]:
+    dtype, shape, data = parts
+    return np.frombuffer(data, dtype).reshape(shape).copy()

@@ -1,0 +1,99 @@
+"""Learns the user's labels from examples, and gives them to other articles."""
+
+from collections.abc import Sequence
+from functools import cached_property
+
+import msgspec
+import numpy as np
+from numpy.typing import NDArray
+from scipy.sparse import csr_array
+
+from stream.models import bayes, calibration
+from stream.models.arrays import Thin
+from stream.models.bags import Counts, unit_rows
+from stream.models.settings import MAX_LABELS
+
+HISTORY = 2_000  # Latest predictions that confidence and accuracy are measured on.
+
+
+class Classifier(msgspec.Struct, dict=True):
+    """What a worker needs to label articles."""
+
+    names: list[str]
+    examples: int
+    articles: Thin  # For each word, the examples that hold it.
+    weights: Thin
+    offsets: np.ndarray
+    curve: np.ndarray
+
+    def predict(self, counts: Counts) -> tuple[list[str], list[float]]:
+        """Each article's likeliest label, and the chance that it is right."""
+        articles, weights = self._tables
+        scores = bayes.scores(weights, self.offsets, _weigh(counts, articles, self.examples))
+        chances = calibration.confidence(self.curve, calibration.leads(bayes.SHARPNESS * scores))
+        # A confidence of 1 is kept for labels that the user gave.
+        return [self.names[best] for best in scores.argmax(axis=1).tolist()], chances.round(3).clip(0, 0.999).tolist()
+
+    @cached_property
+    def _tables(self) -> tuple[NDArray[np.float32], bayes.Table]:
+        return self.articles.full(), self.weights.full()
+
+
+class Checkpoint(msgspec.Struct):
+    """What another worker needs to go on learning."""
+
+    names: list[str]
+    examples: int
+    articles: Thin
+    counts: Thin
+    leads: np.ndarray
+    right: np.ndarray
+
+
+class Learner:
+    def __init__(self, saved: Checkpoint | None = None) -> None:
+        self.examples = saved.examples if saved else 0
+        self._numbers = {name: number for number, name in enumerate(saved.names if saved else [])}
+        self._articles = saved.articles.full() if saved else np.zeros(bayes.MAX_ROWS, np.float32)
+        self._model = bayes.NaiveBayes(bayes.Recipe(), saved.counts.full() if saved else None)
+        self._leads = saved.leads if saved else np.zeros(0)
+        self._right = saved.right if saved else np.zeros(0, np.bool_)
+
+    @property
+    def accuracy(self) -> float | None:
+        """Of the latest examples, the share predicted right just before they were learned."""
+        return float(self._right.mean()) if len(self._right) else None
+
+    def learn(self, counts: Counts, names: Sequence[str]) -> None:
+        """Labels past the first `MAX_LABELS` are not learned."""
+        for name in dict.fromkeys(names):
+            if len(self._numbers) < MAX_LABELS:
+                self._numbers.setdefault(name, len(self._numbers))
+        self._model.widen(len(self._numbers))
+        labels = np.array([self._numbers.get(name, -1) for name in names], np.intp)
+        # Archives are often sorted by label, and a run of one label is too easy to learn from.
+        order = np.random.default_rng(self.examples).permutation(np.flatnonzero(labels >= 0))
+        counts, labels = counts[order], labels[order]
+        self.examples += len(labels)
+        self._articles += np.bincount(counts.indices & (bayes.MAX_ROWS - 1), minlength=bayes.MAX_ROWS)
+        scores = self._model.learn(_weigh(counts, self._articles, self.examples), labels, self._words())
+        tested = scores.max(axis=1) > bayes.NEVER / 2
+        scores, labels = scores[tested][-HISTORY:], labels[tested][-HISTORY:]
+        self._leads = np.concatenate([self._leads, calibration.leads(bayes.SHARPNESS * scores)])[-HISTORY:]
+        self._right = np.concatenate([self._right, scores.argmax(axis=1) == labels])[-HISTORY:]
+
+    def classifier(self) -> Classifier:
+        tables = Thin.of(self._articles), Thin.of(self._model.weights), self._model.offsets(self._words())
+        return Classifier(list(self._numbers), self.examples, *tables, calibration.fit(self._leads, self._right))
+
+    def checkpoint(self) -> Checkpoint:
+        tables = Thin.of(self._articles), Thin.of(self._model.counts)
+        return Checkpoint(list(self._numbers), self.examples, *tables, self._leads, self._right)
+
+    def _words(self) -> int:
+        return max(1, int(np.count_nonzero(self._articles.reshape(-1, len(self._model.weights)).any(axis=0))))
+
+
+def _weigh(counts: Counts, articles: NDArray[np.float32], examples: int) -> csr_array:
+    rarity = np.log((examples + 2) / (articles.take(counts.indices & (len(articles) - 1)) + 1)).clip(0.01)
+    return unit_rows((1 + np.log(counts.data)) * rarity, counts.indices, counts.indptr, counts.shape[1])

@@ -1,0 +1,60 @@
+"""The articles that topics are found in, and the lessons that carry examples to the model job."""
+
+from collections.abc import Sequence
+
+import msgspec
+import numpy as np
+from numpy.typing import NDArray
+from xxhash import xxh3_64_intdigest
+
+from stream.models.bags import Bags, Counts, pack, unpack
+
+PAGE = 200  # Articles. At most half a megabyte of counts.
+
+
+class Page(msgspec.Struct, array_like=True, gc=False):
+    """Sampled articles, packed."""
+
+    arrived: int
+    ids: list[str]
+    bags: Bags
+    words: dict[int, str]
+
+
+class Lesson(msgspec.Struct, array_like=True, gc=False):
+    """What one batch has to teach."""
+
+    labels: list[str]
+    labelled: Bags
+    pages: list[Page]
+
+
+class Sample(msgspec.Struct):
+    ids: list[str]
+    counts: Counts
+    words: dict[int, str]  # The spelling of the articles' keywords, by feature.
+
+    @classmethod
+    def of(cls, pages: Sequence[Page], limit: int | None = None) -> "Sample":
+        """The last version of each article, shuffled by lot, up to `limit` of them."""
+        ids = [name for page in pages for name in page.ids]
+        last = {name: row for row, name in enumerate(ids)}
+        rows = np.fromiter(last.values(), np.intp)[lots(list(last)).argsort(kind="stable")[:limit]]
+        words = {feature: word for page in pages for feature, word in page.words.items()}
+        return cls([ids[row] for row in rows.tolist()], unpack([page.bags for page in pages])[rows], words)
+
+    def pages(self, arrived: int) -> list[Page]:
+        """Each spelling goes with the last page that has the word, since that page is dropped last."""
+        pages, unplaced = [], np.fromiter(self.words, np.int32)
+        for start in reversed(range(0, len(self.ids), PAGE)):
+            counts = self.counts[start : start + PAGE]
+            here = np.isin(unplaced, counts.indices)
+            words = {feature: self.words[feature] for feature in unplaced[here].tolist()}
+            pages.append(Page(arrived, self.ids[start : start + PAGE], pack(counts), words))
+            unplaced = unplaced[~here]
+        return pages[::-1]
+
+
+def lots(ids: Sequence[str]) -> NDArray[np.float64]:
+    """A number in [0, 1] for each article, the same on every worker. Low lots are sampled."""
+    return np.array([xxh3_64_intdigest(name.encode()) for name in ids], np.uint64) / 2.0**64
