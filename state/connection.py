@@ -31,6 +31,14 @@ PASSING_FAULTS = (
 )
 
 
+class RedisUnavailable(Unavailable):
+    pass
+
+
+class RedisFull(RedisUnavailable):
+    pass
+
+
 def connect(url: str) -> Client:
     """A client that never repeats a command by itself: callers decide what is safe to do again."""
     options = {
@@ -86,11 +94,11 @@ def plain_errors(url: str) -> Iterator[None]:
     except (exceptions.AuthenticationError, exceptions.NoPermissionError) as error:
         raise NewsfoldError(f"{where} refused the user in --redis: {error}") from None
     except exceptions.OutOfMemoryError:
-        raise Unavailable(f"{where} is full: raise its maxmemory or shorten --retention") from None
+        raise RedisFull(f"{where} is full: raise its maxmemory or shorten --retention") from None
     except PASSING_FAULTS as error:
         cause = type(error).__name__ if isinstance(error, redis.sentinel.MasterNotFoundError) else error
-        raise Unavailable(f"cannot reach {where}: {cause}") from None
+        raise RedisUnavailable(f"cannot reach {where}: {cause}") from None
     except exceptions.ResponseError as error:
         if not str(error).startswith(("BUSY ", "MISCONF", "NOREPLICAS", "UNBLOCKED")):
             raise
-        raise Unavailable(f"{where} takes no commands for now: {error}") from None
+        raise RedisUnavailable(f"{where} takes no commands for now: {error}") from None

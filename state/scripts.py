@@ -1,16 +1,22 @@
 """Runs the `.lua` files."""
 
 import hashlib
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from functools import cached_property
 from pathlib import Path
-from typing import Any
+from typing import Any, TypeVar
 
 from redis.exceptions import NoScriptError
 
 from state.connection import Client
 
 Argument = bytes | str | int | float | memoryview
+T = TypeVar("T")
+
+
+def chunks(items: Sequence[T], size: int = 2000) -> Iterator[Sequence[T]]:
+    """Pieces small enough that one command over each does not hold Redis up."""
+    return (items[start : start + size] for start in range(0, len(items), size))
 
 
 class Script:

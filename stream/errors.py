@@ -11,3 +11,7 @@ class UsageError(NewsfoldError):
 
 class Unavailable(NewsfoldError):
     """A server is out of reach or full. The service waits and resumes; a command stops."""
+
+
+class NotFound(NewsfoldError):
+    """What was asked for is not stored."""

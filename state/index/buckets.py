@@ -1,0 +1,76 @@
+"""The LSH buckets, spread over the shards by key."""
+
+from collections.abc import Iterator, Sequence
+
+import numpy as np
+from numpy.typing import NDArray
+
+from state.index.sketches import Sketch, encode
+from state.namespace import Namespace
+from state.partitions import Fenced, Span
+from state.scripts import Script, chunks
+
+MEET = Script("clock.lua", "bulk.lua", "index/marks.lua", "index/meet.lua")
+LEAVE = Script("bulk.lua", "index/leave.lua")
+KEY = np.dtype("V6")
+KEYS_AT_ONCE = 10_000  # Some 10 ms of Redis.
+
+Refs = NDArray[np.uint64]
+Positions = NDArray[np.int64]
+
+
+def pack_bands(bands: NDArray[np.uint64]) -> list[bytes]:
+    """Each row of (articles, bands) as joined 48-bit keys."""
+    low = np.ascontiguousarray(bands, "<u8").view(np.uint8).reshape(*bands.shape, 8)[:, :, : KEY.itemsize]
+    width = KEY.itemsize * bands.shape[1]
+    packed: list[bytes] = np.frombuffer(low.tobytes(), f"V{width}").tolist()
+    return packed
+
+
+class Buckets:
+    def __init__(self, namespace: Namespace, shards: Sequence[str], depth: int) -> None:
+        self._client = namespace.client
+        self._shards = shards
+        self._depth = depth
+
+    def meet(self, sketches: dict[bytes, Sketch], spans: Sequence[Span] = ()) -> tuple[Positions, Refs]:
+        """Add the sketches to their buckets, in order. Returns whom each met there, by its position."""
+        owners, met = [np.empty(0, np.int64)], [np.empty(0, np.uint64)]
+        for shard, keys, positions, refs in self._by_shard(sketches):
+            for start in range(0, max(len(keys), bool(spans)), KEYS_AT_ONCE):
+                some = slice(start, start + KEYS_AT_ONCE)
+                # Only the last call may say that the spans are done.
+                marks = encode(spans if some.stop >= len(keys) else ())
+                reply = MEET(self._client, shard, [marks, self._depth, keys[some].tobytes(), refs[some].tobytes()])
+                if not reply:
+                    raise Fenced
+                places, counts = np.frombuffer(reply[0], "<u4").reshape(-1, 2).T
+                owners.append(np.repeat(positions[some][places], counts))
+                met.append(np.frombuffer(reply[1], np.uint64))
+        return np.concatenate(owners), np.concatenate(met)
+
+    def peek(self, sketches: dict[bytes, Sketch]) -> tuple[Positions, Refs]:
+        """As `meet`, but adding nothing."""
+        owners, met = [np.empty(0, np.int64)], [np.empty(0, np.uint64)]
+        for shard, keys, positions, _ in self._by_shard(sketches):
+            found = [m or b"" for some in chunks(keys.tolist()) for m in self._client.hmget(shard + "buckets", some)]
+            owners.append(np.repeat(positions, np.array([len(members) // 8 for members in found], np.int64)))
+            met.append(np.frombuffer(b"".join(found), np.uint64))
+        return np.concatenate(owners), np.concatenate(met)
+
+    def leave(self, sketches: dict[bytes, Sketch]) -> None:
+        for shard, keys, _, refs in self._by_shard(sketches):
+            for start in range(0, len(keys), KEYS_AT_ONCE // 2):
+                some = slice(start, start + KEYS_AT_ONCE // 2)
+                LEAVE(self._client, shard, [keys[some].tobytes(), refs[some].tobytes()])
+
+    def _by_shard(self, sketches: dict[bytes, Sketch]) -> Iterator[tuple[str, NDArray[np.void], Positions, Refs]]:
+        joined = b"".join([sketch.bands for sketch in sketches.values()])
+        keys = np.frombuffer(joined, KEY)
+        positions = np.repeat(np.arange(len(sketches)), len(keys) // max(len(sketches), 1))
+        refs = np.frombuffer(b"".join(sketches), np.uint64)[positions]
+        words = np.frombuffer(joined, "<u2").reshape(-1, KEY.itemsize // 2)
+        used = (words[:, 0] | words[:, 1] | words[:, 2]) != 0
+        for number, shard in enumerate(self._shards):
+            mine = used & (words[:, 0] % len(self._shards) == number)
+            yield shard, keys[mine], positions[mine], refs[mine]

@@ -1,0 +1,98 @@
+"""What is fixed when a namespace is made: its format version, its shards and the settings that shape sketches."""
+
+import itertools
+from collections.abc import Mapping
+
+import msgspec
+from redis import RedisCluster
+
+from state.connection import primaries
+from state.namespace import Namespace
+from stream.errors import NewsfoldError, UsageError
+
+FORMAT = 1
+SHARDS_PER_PRIMARY = 4  # Leaves room to add primaries later.
+
+Value = str | int | float | None
+
+
+class Version(msgspec.Struct):
+    format: int
+
+
+class Layout(Version):
+    shards: list[str]  # Key prefixes.
+    settings: dict[str, Value]
+
+    @property
+    def density(self) -> int:
+        return msgspec.convert(self.settings["min_pts"], int)
+
+
+def stored_layout(namespace: Namespace) -> Layout | None:
+    packed = namespace.client.hget(namespace.key("meta"), "layout")
+    if not packed:
+        return None
+    if (found := msgspec.json.decode(packed, type=Version).format) > FORMAT:
+        raise NewsfoldError(
+            f"namespace {namespace.name} is stored in format {found}, and this newsfold reads up to {FORMAT}: upgrade it"
+        )
+    return msgspec.json.decode(packed, type=Layout)
+
+
+def existing_layout(namespace: Namespace) -> Layout:
+    if layout := stored_layout(namespace):
+        return layout
+    raise NewsfoldError(f"nothing is stored in namespace {namespace.name}: check --redis, --state and --namespace")
+
+
+def ensure_layout(namespace: Namespace, settings: Mapping[str, Value], shards: int | None = None) -> Layout:
+    """Make the namespace, or check that it was made with these settings."""
+    _refuse_eviction(namespace)
+    if not stored_layout(namespace):
+        wanted = Layout(FORMAT, _place_shards(namespace, shards), dict(settings))
+        namespace.client.hsetnx(namespace.key("meta"), "layout", msgspec.json.encode(wanted))
+    layout = existing_layout(namespace)
+    stored = layout.settings | {"shards": len(layout.shards)}
+    for name, value in {**settings, "shards": shards or len(layout.shards)}.items():
+        if stored.get(name, value) != value:
+            flag = "--" + name.replace("_", "-")
+            raise UsageError(
+                f"namespace {namespace.name} was made with {flag} {stored[name]}, not {value}: "
+                f"pass {flag} {stored[name]}, or rebuild in another --namespace"
+            )
+    return layout
+
+
+def drop(namespace: Namespace) -> int:
+    """Remove every key of the namespace, and count them."""
+    removed = 0
+    for server in primaries(namespace.client):
+        for key in server.scan_iter(f"newsfold:{{{namespace.name}[:}}]*", count=1000):
+            removed += namespace.client.unlink(key)
+    return removed
+
+
+def _refuse_eviction(namespace: Namespace) -> None:
+    for server in primaries(namespace.client):
+        if (policy := server.info("memory")["maxmemory_policy"]) != "noeviction":
+            raise NewsfoldError(
+                f"Redis may evict keys (maxmemory-policy {policy}), which would damage the index: "
+                "set maxmemory-policy noeviction"
+            )
+
+
+def _place_shards(namespace: Namespace, count: int | None) -> list[str]:
+    """On a cluster, deal the shards out to the primaries that do not hold the namespace's own slot."""
+    client = namespace.client
+    prefixes = (f"newsfold:{{{namespace.name}:{number}}}:" for number in itertools.count())
+    if not isinstance(client, RedisCluster):
+        return list(itertools.islice(prefixes, count or 1))
+
+    def holder(key: str) -> str:
+        return str(client.get_node_from_key(key).name)  # type: ignore[union-attr]
+
+    holders = sorted({nodes[0].name for nodes in client.nodes_manager.slots_cache.values()})
+    others = [name for name in holders if name != holder(namespace.prefix)] or holders
+    turns = itertools.islice(itertools.cycle(others), count or SHARDS_PER_PRIMARY * len(others))
+    return [next(prefix for prefix in prefixes if holder(prefix) == name) for name in turns]

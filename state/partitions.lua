@@ -1,0 +1,8 @@
+-- Takes over input partitions: from now on Link refuses their earlier owners, and fills the outbox.
+-- Keys: owners, offsets, meta.  Arguments: partition names.
+-- Reply: the new token, then each partition's offset.
+
+local token = digits(after(redis.call('HGET', P .. 'meta', 'token')))
+redis.call('HSET', P .. 'meta', 'token', token, 'publish', 1)
+for _, partition in ipairs(ARGV) do redis.call('HSET', P .. 'owners', partition, token) end
+return {token, redis.call('HMGET', P .. 'offsets', unpack(ARGV))}

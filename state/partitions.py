@@ -1,0 +1,91 @@
+"""How far each input partition has been applied, and who may apply more."""
+
+from collections.abc import Sequence
+
+import msgspec
+
+from state.namespace import Namespace
+from state.scripts import Script
+
+CLAIM = Script("clock.lua", "partitions.lua")
+MARKS = ("marks:sketches", "marks:buckets")
+
+
+class Fenced(Exception):
+    """The stored offsets are not what this worker expects: it lost a partition, or Redis rolled back."""
+
+
+class Span(msgspec.Struct, frozen=True):
+    """The offsets [start, stop) of one partition, as a batch holds them."""
+
+    partition: str
+    token: int
+    origin: int  # Where the namespace began to read.
+    linked: int  # What Link has applied. Messages before it are read again only to refill a shard.
+    start: int
+    stop: int
+
+    def following(self, stop: int) -> "Span":
+        return msgspec.structs.replace(self, linked=max(self.linked, self.stop), start=self.stop, stop=stop)
+
+
+def partition_name(topic: str, number: int) -> str:
+    return f"{topic}/{number}"
+
+
+class Partitions:
+    def __init__(self, namespace: Namespace, shards: Sequence[str]) -> None:
+        self._namespace = namespace
+        self._client = namespace.client
+        self._shards = shards
+
+    def topic_id(self, topic: str) -> str | None:
+        """The id that the topic had when this namespace first read it."""
+        found = self._client.hget(self._namespace.key("topics"), topic)
+        return found.decode() if found is not None else None
+
+    def unknown(self, names: Sequence[str]) -> bool:
+        """Whether any of these partitions has no offset yet."""
+        return bool(names) and None in self._client.hmget(self._namespace.key("offsets"), names)
+
+    def begin(self, topic: str, topic_id: str, origins: dict[int, int]) -> None:
+        """Record where each partition starts, unless that is settled."""
+        for number, offset in origins.items():
+            name = partition_name(topic, number)
+            self._client.hsetnx(self._namespace.key("origins"), name, offset)
+            self._client.hsetnx(self._namespace.key("offsets"), name, self._origins([name])[0])
+        self._client.hsetnx(self._namespace.key("topics"), topic, topic_id)
+
+    def claim(self, names: Sequence[str]) -> list[Span]:
+        """Shut out the earlier owners. Each span is empty, and lies where reading must resume."""
+        token, offsets = self._namespace.run(CLAIM, names)
+        origins = self._origins(names)
+        if None in offsets:
+            raise Fenced
+        marks = [self._client.hmget(shard + key, names) for shard in self._shards for key in MARKS]
+        spans = []
+        for name, origin, linked, *indexed in zip(names, origins, offsets, *marks, strict=True):
+            resume = min(int(offset or origin) for offset in (linked, *indexed))
+            spans.append(Span(name, int(token), origin, int(linked), resume, resume))
+        return spans
+
+    def forget(self, topic: str) -> None:
+        """Let the next run read the topic as if for the first time."""
+        known = self._client.hkeys(self._namespace.key("origins"))
+        names = [name for name in known if name.decode().rpartition("/")[0] == topic]
+        keys = [self._namespace.key(key) for key in ("owners", "offsets")]
+        keys += [shard + key for shard in self._shards for key in MARKS]
+        for key in [*keys, self._namespace.key("origins")] if names else ():
+            self._client.hdel(key, *names)
+        self._client.hdel(self._namespace.key("topics"), topic)
+
+    def published(self, names: Sequence[str]) -> list[dict[int, int]]:
+        """For each partition: offsets in the results topic, before which all results rest on stored state."""
+        found = self._client.hmget(self._namespace.key("published"), names)
+        return [msgspec.json.decode(packed, type=dict[int, int]) for packed in found if packed]
+
+    def _origins(self, names: Sequence[str]) -> list[int]:
+        found = self._client.hmget(self._namespace.key("origins"), names)
+        if None in found:
+            raise Fenced
+        return [int(offset) for offset in found]

@@ -1,0 +1,128 @@
+"""Stories as people read them: who is in each, how large it is and how fast it grows."""
+
+from collections.abc import Iterator, Sequence
+from datetime import timedelta
+
+import msgspec
+
+from state.graph.read import read_records
+from state.models.story_terms import story_terms
+from state.namespace import Namespace
+from state.scripts import Script
+from stream.clock import MILLISECOND, iso
+
+GROWTH = Script("queries/growth.lua", writes=False)
+GROWTH_WINDOW = timedelta(hours=24)
+RECENT_STORIES = 2000  # Of those with the latest articles, among which the fastest growing are sought.
+SAMPLED = 200  # Articles read to find a listed story's headlines.
+HEADLINES = 3
+TIME_DIGITS, TIME_OFFSET = 13, 2**46  # See `sortable` in graph/records.lua.
+
+
+class Story(msgspec.Struct):
+    story_id: str
+    size: int
+    growth: int  # Articles published within GROWTH_WINDOW of the latest news.
+    first_published: str
+    last_published: str
+    top_terms: list[str]
+    headlines: list[str]
+
+
+class StoryRow(msgspec.Struct):
+    story_id: str
+    headline: str
+    first_published: str | None
+    last_published: str | None
+    articles: int
+    reports: int  # Copy clusters.
+    sources: int
+
+
+def story_count(namespace: Namespace) -> int:
+    return int(namespace.client.zcard(namespace.key("story-sizes")))
+
+
+def largest_stories(namespace: Namespace, count: int, offset: int = 0) -> list[Story]:
+    found = namespace.client.zrevrange(namespace.key("story-sizes"), offset, offset + count - 1)
+    return describe_stories(namespace, [id.decode() for id in found])
+
+
+def growing_stories(namespace: Namespace, count: int, offset: int = 0) -> list[Story]:
+    recent = [id.decode() for id in namespace.client.zrevrange(namespace.key("story-latest"), 0, RECENT_STORIES - 1)]
+    ranked = sorted(zip(recent, _growth(namespace, recent), strict=True), key=lambda pair: -pair[1])
+    return describe_stories(namespace, [id for id, growth in ranked if growth][offset : offset + count])
+
+
+def describe_stories(namespace: Namespace, ids: Sequence[str]) -> list[Story]:
+    """Those of the stories that exist."""
+    stories = []
+    for id, growth, terms in zip(ids, _growth(namespace, ids), story_terms(namespace, ids), strict=True):
+        if members := story_members(namespace, id, SAMPLED):
+            size = int(namespace.client.zscore(namespace.key("story-sizes"), id) or 0)
+            last = story_members(namespace, id, 1, latest_first=True) or members
+            headlines = _headlines(namespace, [article for _, article in members])[:HEADLINES]
+            stories.append(Story(id, size, growth, iso(members[0][0]), iso(last[0][0]), terms, headlines))
+    return stories
+
+
+def story_members(
+    namespace: Namespace, story_id: str, count: int, offset: int = 0, *, latest_first: bool = False
+) -> list[tuple[int, str]]:
+    """(publication time, article id), in order of time."""
+    key, low, high = namespace.key("story-members"), f"[{story_id}\0", f"({story_id}\1"
+    client = namespace.client
+    found = (
+        client.zrevrangebylex(key, high, low, offset, count)
+        if latest_first
+        else client.zrangebylex(key, low, high, offset, count)
+    )
+    return [_place(place)[1:] for place in found]
+
+
+def all_stories(namespace: Namespace) -> Iterator[StoryRow]:
+    """Every story, the largest first."""
+    rows: dict[str, tuple[StoryRow, dict[str, list[str]], set[str]]] = {}
+    after = b"-"
+    while places := namespace.client.zrangebylex(namespace.key("story-members"), after, "+", 0, 2000):
+        after = b"(" + places[-1]
+        for record in read_records(namespace, [_place(place)[2] for place in places]).values():
+            content = record.content
+            if record.story not in rows:
+                rows[record.story] = StoryRow(record.story, "", None, None, 0, 0, 0), {}, set()
+            row, titles, sources = rows[record.story]
+            titles.setdefault(record.cluster, []).append(content.title)
+            sources.add(content.source)
+            if content.published_at is not None:
+                row.last_published = iso(content.published_at)
+                row.first_published = row.first_published or row.last_published
+    for row, titles, sources in rows.values():
+        row.headline = next(iter(_most_copied(titles)), "")
+        row.articles, row.reports, row.sources = sum(map(len, titles.values())), len(titles), len(sources - {""})
+    yield from sorted((row for row, _, _ in rows.values()), key=lambda row: -row.articles)
+
+
+def _headlines(namespace: Namespace, ids: Sequence[str]) -> list[str]:
+    titles: dict[str, list[str]] = {}
+    for record in read_records(namespace, ids).values():
+        titles.setdefault(record.cluster, []).append(record.content.title)
+    return _most_copied(titles)
+
+
+def _most_copied(titles: dict[str, list[str]]) -> list[str]:
+    """One headline for each cluster, the largest cluster's first."""
+    firsts = (next(filter(None, group), "") for group in sorted(titles.values(), key=len, reverse=True))
+    return list(dict.fromkeys(filter(None, firsts)))
+
+
+def _growth(namespace: Namespace, ids: Sequence[str]) -> list[int]:
+    latest = namespace.client.zrevrange(namespace.key("story-latest"), 0, 0, withscores=True)
+    if not latest:
+        return [0] * len(ids)
+    since = int(latest[0][1]) - GROWTH_WINDOW // MILLISECOND
+    return list(namespace.run(GROWTH, [f"{since + TIME_OFFSET:0{TIME_DIGITS}x}", *ids]))
+
+
+def _place(place: bytes) -> tuple[str, int, str]:
+    story, _, rest = place.decode().partition("\0")
+    return story, int(rest[:TIME_DIGITS], 16) - TIME_OFFSET, rest[TIME_DIGITS:]

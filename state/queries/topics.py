@@ -1,0 +1,32 @@
+"""Topics as people read them."""
+
+import msgspec
+
+from state.models.status import topic_summaries
+from state.namespace import Namespace
+from state.queries.articles import headlines
+
+HEADLINES = 3
+
+
+class Topic(msgspec.Struct):
+    topic_id: str
+    size: int
+    top_terms: list[str]
+    headlines: list[str]
+
+
+def topics(namespace: Namespace, count: int | None = None, offset: int = 0) -> list[Topic]:
+    """The current topics, the largest first."""
+    sizes = {id.decode(): int(size) for id, size in namespace.client.hgetall(namespace.key("topic-sizes")).items()}
+    summaries = sorted(topic_summaries(namespace), key=lambda summary: -sizes.get(summary.id, 0))[offset:][:count]
+    titles = {found.id: found.title for found in headlines(namespace, [id for s in summaries for id in s.article_ids])}
+    return [
+        Topic(
+            summary.id,
+            sizes.get(summary.id, 0),
+            summary.terms,
+            list(dict.fromkeys(filter(None, map(titles.get, summary.article_ids))))[:HEADLINES],
+        )
+        for summary in summaries
+    ]

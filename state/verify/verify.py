@@ -1,0 +1,104 @@
+"""Checks the stored state's invariants, by plain recomputation."""
+
+from collections import Counter
+from collections.abc import Iterator, Mapping
+from typing import Any
+
+import msgspec
+
+from state.graph.link import settle
+from state.graph.records import decode_node, decode_record, decode_summary
+from state.index.sketches import REF_BYTES
+from state.layout import existing_layout
+from state.namespace import Namespace
+from state.retention.retention import arrived_ids
+from state.verify.findings import Finding, Stored
+from state.verify.graph import check_clusters, check_edges
+
+PASSES = 3
+PAGE = 1000
+
+
+def findings(namespace: Namespace) -> list[Finding]:
+    """A running service changes the state under a pass, so only what every pass finds is reported."""
+    lasting = set(_one_pass(namespace))
+    for _ in range(PASSES - 1):
+        lasting = lasting and lasting.intersection(_one_pass(namespace))
+    return sorted(lasting)
+
+
+def _one_pass(namespace: Namespace) -> Iterator[Finding]:
+    settle(namespace)
+    layout = existing_layout(namespace)
+    try:
+        stored = Stored(
+            {id: decode_record(packed) for id, packed in _fields(namespace, "articles")},
+            {id: decode_node(packed) for id, packed in _fields(namespace, "nodes")},
+            {id: decode_summary(packed) for id, packed in _fields(namespace, "clusters")},
+            layout.density,
+        )
+        yield from check_edges(stored)
+        yield from check_clusters(stored)
+        yield from _check_lookup(namespace, stored)
+        yield from _check_lists(namespace, stored)
+        yield from _check_index(namespace, stored, layout.shards)
+    except ValueError as error:
+        yield Finding("every stored value can be decoded", str(error))
+
+
+def _check_lookup(namespace: Namespace, stored: Stored) -> Iterator[Finding]:
+    clusters = {id: record.cluster for id, record in stored.records.items()}
+    lookup = {id: value.decode() for id, value in _fields(namespace, "cluster")}
+    yield from _differences("the lookup gives each article's cluster", lookup, clusters)
+    info = {id: msgspec.json.decode(value) for id, value in _fields(namespace, "info")}
+    expected = {
+        id: {"shown_id": s.shown, "original_id": s.original, "size": s.size, "source_count": s.sources}
+        for id, s in stored.summaries.items()
+    }
+    yield from _differences("info describes each cluster of two or more", info, expected)
+    for id in set(clusters.values()).intersection(id for id, _ in _fields(namespace, "redirects")):
+        yield Finding("no cluster that has members redirects", id)
+    for id, packed in _fields(namespace, "apart"):
+        if id in clusters and clusters[id] in map(clusters.get, msgspec.msgpack.decode(packed)):
+            yield Finding("separated articles are in different clusters", id)
+
+
+def _check_lists(namespace: Namespace, stored: Stored) -> Iterator[Finding]:
+    records = stored.records.values()
+    sizes = {id: summary.size for id, summary in stored.summaries.items()}
+    stories = Counter(record.story for record in records if record.story)
+    for key, expected in (("members", sizes), ("dated", sizes), ("story-members", stories)):
+        listed = Counter(place.partition(b"\0")[0].decode() for place in _sorted_set(namespace, key))
+        yield from _differences(f"{key} lists as many articles as there are", listed, expected)
+    story_sizes = {id.decode(): size for id, size in _sorted_set(namespace, "story-sizes").items()}
+    yield from _differences("each story's size is right", story_sizes, stories)
+    topic_sizes = {id: int(size) for id, size in _fields(namespace, "topic-sizes")}
+    topics = Counter(record.content.topic for record in records if record.content.topic)
+    yield from _differences("each topic's size is right", topic_sizes, topics)
+    for id in set(stored.records).difference(*map(arrived_ids, _sorted_set(namespace, "arrivals"))):
+        yield Finding("every article is listed for expiry", id)
+
+
+def _check_index(namespace: Namespace, stored: Stored, shards: list[str]) -> Iterator[Finding]:
+    client = namespace.client
+    refs = {ref for shard in shards for ref, _ in client.hscan_iter(shard + "sketches", count=PAGE)}
+    for id, record in stored.records.items():
+        if bytes.fromhex(record.content.ref) not in refs:
+            yield Finding("every article has its sketch", id)
+    for shard in shards:
+        for _, members in client.hscan_iter(shard + "buckets", count=PAGE):
+            for at in range(0, len(members), REF_BYTES):
+                if (ref := members[at : at + REF_BYTES]) not in refs:
+                    yield Finding("every member of a bucket has its sketch", ref.hex())
+
+
+def _differences(invariant: str, found: Mapping[str, Any], expected: Mapping[str, Any]) -> Iterator[Finding]:
+    return (Finding(invariant, id) for id in found.keys() | expected.keys() if found.get(id) != expected.get(id))
+
+
+def _fields(namespace: Namespace, key: str) -> Iterator[tuple[str, bytes]]:
+    return ((field.decode(), value) for field, value in namespace.client.hscan_iter(namespace.key(key), count=PAGE))
+
+
+def _sorted_set(namespace: Namespace, key: str) -> dict[bytes, float]:
+    return dict(namespace.client.zscan_iter(namespace.key(key), count=PAGE))
