@@ -1,0 +1,50 @@
+"""Builds a pipeline from settings. What a setting leaves out is never imported."""
+
+from contextlib import nullcontext
+
+import msgspec
+
+from consumers.pipeline.pipeline import Pipeline, Timer
+from consumers.pipeline.settings import Recipe
+from state.layout import Layout, ensure_layout, existing_layout
+from state.namespace import Namespace
+from state.retention.retention import retention
+from stream.copies.settings import CopySettings
+from stream.copies.similarity import Similarity
+from stream.settings import marked
+from stream.text.settings import WordSettings
+
+
+def ensure_namespace(namespace: Namespace, recipe: Recipe) -> Layout:
+    """Make the namespace, or check that the recipe fits it."""
+    fixed = {name: getattr(recipe.copies, name) for name in marked(CopySettings, "stored")}
+    layout = ensure_layout(namespace, fixed | {"min_pts": recipe.copies.density}, recipe.keep.shards)
+    retention(namespace, recipe.keep.retention)
+    return layout
+
+
+def open_pipeline(namespace: Namespace, recipe: Recipe, timed: Timer = nullcontext) -> Pipeline:
+    layout, enricher = ensure_namespace(namespace, recipe), None
+    if not recipe.pipeline.copies_only:
+        from consumers.enrich import Enricher
+
+        enricher = Enricher(namespace, recipe.words, recipe.stories, recipe.models)
+    similarity = _similarity(recipe.copies, recipe.words)
+    return Pipeline(namespace, layout.shards, similarity, recipe.copies.density, enricher, timed)
+
+
+def stored_pipeline(namespace: Namespace, copies: CopySettings, words: WordSettings) -> Pipeline:
+    """For commands on a namespace that exists: copies only, and with the settings that it was made with."""
+    layout = existing_layout(namespace)
+    copies = msgspec.structs.replace(copies, **layout.settings)
+    return Pipeline(namespace, layout.shards, _similarity(copies, words), copies.density)
+
+
+def _similarity(copies: CopySettings, words: WordSettings) -> Similarity:
+    if copies.similarity == "keywords":
+        from stream.copies.keywords import KeywordSimilarity
+
+        return KeywordSimilarity(copies, words)
+    from stream.copies.text import TextSimilarity
+
+    return TextSimilarity(copies)

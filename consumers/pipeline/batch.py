@@ -1,0 +1,47 @@
+"""What goes into the pipeline, and what comes out."""
+
+import enum
+from typing import TYPE_CHECKING
+
+import msgspec
+
+from state.partitions import Span
+from stream.articles.article import Article
+from stream.results import Status
+
+if TYPE_CHECKING:
+    from stream.text.words import Terms
+
+
+class Special(enum.Enum):
+    """A row that is not simply an article to take in. A deletion's Article has only its id."""
+
+    TOMBSTONE = enum.auto()
+    RETRACTION = enum.auto()  # An editor's deletion.
+    REPLAY = enum.auto()  # Linked before, and read again because a shard lost it.
+
+
+class Batch(msgspec.Struct):
+    articles: list[Article]
+    received: list[int]  # The time on each message.
+    now: int
+    special: dict[int, Special] = {}
+    spans: list[Span] = []
+    published: str | None = None  # See Partitions.published.
+
+
+class Prepared(msgspec.Struct):
+    """A batch with all that can be computed without Redis."""
+
+    batch: Batch
+    refs: list[bytes]
+    bands: list[bytes]
+    bodies: list[bytes]
+    terms: "Terms | None"
+
+
+class Outcome(msgspec.Struct):
+    statuses: list[Status | None]  # For each row. None: it changed nothing and gets no result.
+    written: list[int]  # The rows that are now their article's content.
+    candidates: int
+    links: int

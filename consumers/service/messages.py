@@ -1,0 +1,90 @@
+"""Kafka messages to a batch: articles, tombstones and journaled corrections, with the rejects set aside."""
+
+from collections.abc import Callable, Collection
+
+import msgspec
+
+from consumers.kafka.broker import Message
+from consumers.pipeline.batch import Batch, Special
+from consumers.service.intake import Polled
+from stream.articles.article import Article
+from stream.articles.decode import Decoder
+from stream.articles.rejected import Rejected
+from stream.articles.settings import MAX_LENGTHS
+from stream.corrections import Correction
+
+
+class Journaled(Correction):
+    """A message of the corrections topic."""
+
+    namespace: str
+
+    @property
+    def key(self) -> bytes:
+        """Compaction keeps the last correction of each article or pair."""
+        return msgspec.json.encode([self.namespace, *self.ids])
+
+
+class Decoded(msgspec.Struct):
+    batch: Batch
+    separations: list[Correction] = []
+    rejects: list[tuple[Message, Rejected]] = []
+
+
+class MessageReader:
+    def __init__(self, decoder: Decoder, corrections_topic: str, namespaces: Collection[str]) -> None:
+        self.decoder = decoder
+        self._corrections_topic = corrections_topic
+        self._namespaces = namespaces
+
+    def read(self, polled: Polled, now: int, refusal: Callable[[Article], str | None]) -> Decoded:
+        decoded = Decoded(batch := Batch([], [], now, spans=list(polled.spans.values())))
+        for part, messages in polled.messages.items():
+            span = polled.spans[part]
+            for message in messages:
+                seen = message.offset < span.linked
+                if seen and (message.value is None or part.topic == self._corrections_topic):
+                    continue
+                received = message.timestamp if message.timestamp > 0 else now
+                try:
+                    if part.topic == self._corrections_topic:
+                        self._correction(message, decoded)
+                    elif message.value is None:
+                        _add(batch, Article(_tombstone_id(message.key)), received, Special.TOMBSTONE)
+                    else:
+                        article = self.decoder.decode(message.value, f"{span.partition}/{message.offset}", message.key)
+                        if article.label is not None and (why := refusal(article)):
+                            raise Rejected("bad_field", why)
+                        _add(batch, article, received, Special.REPLAY if seen else None)
+                except Rejected as rejection:
+                    if not seen:
+                        decoded.rejects.append((message, rejection))
+        return decoded
+
+    def _correction(self, message: Message, decoded: Decoded) -> None:
+        try:
+            entry = msgspec.json.decode(message.value or b"", type=Journaled)
+        except ValueError as error:
+            raise Rejected("malformed", f"not a correction: {error}") from None
+        if entry.namespace not in self._namespaces:
+            return
+        if entry.action == "delete":
+            _add(decoded.batch, Article(entry.ids[0]), entry.at, Special.RETRACTION)
+        else:
+            decoded.separations.append(Correction(entry.action, sorted(entry.ids), entry.at))
+
+
+def _add(batch: Batch, article: Article, received: int, special: Special | None) -> None:
+    if special:
+        batch.special[len(batch.articles)] = special
+    batch.articles.append(article)
+    batch.received.append(received)
+
+
+def _tombstone_id(key: bytes | None) -> str:
+    try:
+        if key and len(id := key.decode()) <= MAX_LENGTHS["id"]:
+            return id
+    except UnicodeDecodeError:
+        pass
+    raise Rejected("bad_id", "a tombstone's key must be the article's id, in UTF-8")
