@@ -1,0 +1,101 @@
+"""Commands that change the stored state. A running service publishes what they change."""
+
+import logging
+import sys
+
+import click
+
+from consumers.files.lines import print_lines
+from newsfold.cli.options import Config, configured
+from newsfold.cli.reading import ids_argument, refuse_missing, valid_ids
+from newsfold.cli.store import any_namespace, stored_namespace
+from state.settings import StoreSettings
+from stream.clock import now
+from stream.copies.settings import CopySettings
+from stream.errors import NotFound, UsageError
+from stream.models.settings import ModelSettings
+from stream.settings import marked
+from stream.text.settings import WordSettings
+
+log = logging.getLogger(__name__)
+
+
+@click.command()
+@ids_argument
+@configured(StoreSettings, CopySettings, without=marked(CopySettings, "stored"))
+def delete(config: Config, ids: tuple[str, ...]) -> None:
+    """Retract articles, and re-evaluate their clusters."""
+    from consumers.pipeline.assembly import stored_pipeline
+    from consumers.pipeline.editing import retract
+    from state.queries.results import current_results
+
+    with stored_namespace(config) as namespace:
+        deleted = retract(stored_pipeline(namespace, config[CopySettings], WordSettings()), ids, now())
+        print_lines(current_results(namespace, deleted))
+    refuse_missing(sorted(set(ids).difference(deleted)))
+
+
+@click.command()
+@click.argument("a", callback=valid_ids)
+@click.argument("b", callback=valid_ids)
+@click.option("--undo", is_flag=True, help="Let them be copies again.")
+@configured(StoreSettings)
+def separate(config: Config, a: str, b: str, undo: bool) -> None:
+    """Declare that two articles are not copies, whatever links them later."""
+    from state.graph.read import read_records
+    from state.graph.separations import separate_now, separated_from
+    from state.queries.results import current_results
+
+    if a == b:
+        raise UsageError("name two different articles")
+    with stored_namespace(config) as namespace:
+        if not undo:
+            refuse_missing(sorted({a, b}.difference(read_records(namespace, [a, b]))))
+        elif b not in separated_from(namespace, a):
+            raise NotFound(f"{a!r} and {b!r} are not separated")
+        separate_now(namespace, a, b, now(), undo=undo)
+        print_lines(current_results(namespace, [a, b]))
+
+
+@click.command()
+@configured(StoreSettings, ModelSettings)
+def recenter(config: Config) -> None:
+    """Re-center the topics now."""
+    from consumers.jobs import models
+
+    with stored_namespace(config) as namespace:
+        print_lines([models.recenter(namespace, config[ModelSettings])])
+
+
+@click.command()
+@click.option("--yes", "-y", is_flag=True, help="Do not ask for confirmation.")
+@configured(StoreSettings)
+def drop(config: Config, yes: bool) -> None:
+    """Remove a namespace, after confirmation. Stop its service first."""
+    from state import layout
+
+    name = config[StoreSettings].namespace
+    if click.get_current_context().get_parameter_source("namespace") is not click.ParameterSource.COMMANDLINE:
+        raise UsageError("name the namespace to remove with --namespace")
+    with any_namespace(config[StoreSettings]) as namespace:
+        if not yes and not click.confirm(f"Remove all that is stored in namespace {name}?", err=True):
+            sys.exit(1)
+        if not layout.drop(namespace):
+            raise NotFound(f"nothing is stored in namespace {name}")
+    log.info("removed namespace %s", name)
+
+
+@click.command()
+@click.option("--input-topic", "topic", required=True, help="The topic whose offsets are void.")
+@configured(StoreSettings)
+def reset(config: Config, topic: str) -> None:
+    """Forget a topic's offsets, so that the next run reads it from --start. Articles stay."""
+    from state.layout import existing_layout
+    from state.partitions import Partitions
+
+    with stored_namespace(config) as namespace:
+        partitions = Partitions(namespace, existing_layout(namespace).shards)
+        if partitions.topic_id(topic) is None:
+            raise NotFound(f"namespace {namespace.name} has no offsets for {topic}")
+        partitions.forget(topic)
+    log.info("forgot the offsets of %s", topic)

@@ -1,0 +1,125 @@
+"""Commands that read files: cluster, produce and check."""
+
+import logging
+import sys
+from collections.abc import Iterator
+from typing import TYPE_CHECKING
+
+import click
+
+from consumers.files.lines import print_lines
+from consumers.files.settings import FileSettings, OutputSettings
+from consumers.kafka.settings import KafkaSettings
+from newsfold.cli.options import Config, configured
+from newsfold.cli.store import any_namespace, recipe, stored_namespace
+from newsfold.settings import RECIPE, ProduceSettings
+from state.settings import StoreSettings
+from stream.articles.article import Article
+from stream.articles.settings import InputSettings
+from stream.clock import MILLISECOND, now
+from stream.copies.settings import CopySettings
+from stream.errors import UsageError
+from stream.settings import marked
+from stream.text.settings import WordSettings
+
+if TYPE_CHECKING:
+    from consumers.files.read import Reader
+
+log = logging.getLogger(__name__)
+
+SOME_REJECTED = 3
+files_argument = click.argument("files", nargs=-1, required=True, metavar="FILE...")
+
+
+@click.command()
+@files_argument
+@configured(OutputSettings, InputSettings, FileSettings, StoreSettings, *RECIPE, without=["max_memory"])
+def cluster(config: Config, files: tuple[str, ...]) -> None:
+    """Cluster files (- is standard input), and print a result for each record."""
+    from consumers.files.read import Reader
+    from consumers.files.write import Writer
+
+    store, output, settings = config[StoreSettings], config[OutputSettings], recipe(config)
+    if output.stories and settings.pipeline.copies_only:
+        raise UsageError("--copies-only finds no stories for --stories to list")
+    reader = Reader(files, config[InputSettings], config[FileSettings], keep_rows=output.needs_rows)
+    writer = Writer(output, reader)
+    with any_namespace(store, temporary=True) as namespace:
+        from consumers.files.cluster import BATCH_SIZE, FileRun
+        from consumers.jobs.expiry import Expiry
+        from consumers.pipeline.assembly import open_pipeline
+        from state.queries.stories import StoryRow, all_stories
+        from state.retention.retention import retention
+
+        pipeline, started = open_pipeline(namespace, settings), now()
+        lasting = store.redis or store.state
+        while lasting and Expiry(pipeline).step(started - retention(namespace) // MILLISECOND, started):
+            pass
+        # Keywords are weighed by the articles before them, so they are taken in order.
+        run = FileRun(pipeline, started, settings.pipeline.workers if settings.copies.similarity == "text" else 1)
+        run.consume(_with_progress(reader, BATCH_SIZE))
+        if lasting:
+            run.keep_final_answers()
+        writer.write(run.results())
+        writer.write_stories(all_stories(namespace), StoryRow)
+    _conclude(reader)
+
+
+@click.command()
+@files_argument
+@configured(ProduceSettings, InputSettings, FileSettings, KafkaSettings, without=["group", "start"])
+def produce(config: Config, files: tuple[str, ...]) -> None:
+    """Feed files to the input topic, keyed by id."""
+    from consumers.files.read import Reader
+    from consumers.kafka import produce as producing
+    from consumers.kafka.broker import Broker
+    from stream.articles.encode import encode
+
+    reader, kafka = Reader(files, config[InputSettings], config[FileSettings]), config[KafkaSettings]
+    # One at a time from a pipe, whose next line may be long in coming.
+    batches = _with_progress(reader, 1 if "-" in files else 500)
+    messages = ((article.id.encode(), encode(article)) for batch in batches for article in batch)
+    with Broker(kafka) as broker:
+        sent = producing.produce(broker, kafka.input_topic[0], messages, config[ProduceSettings].rate)
+    log.info("sent %s articles to %s", f"{sent:,}", kafka.input_topic[0])
+    _conclude(reader)
+
+
+@click.command()
+@files_argument
+@configured(
+    StoreSettings, InputSettings, FileSettings, CopySettings, WordSettings, without=marked(CopySettings, "stored")
+)
+def check(config: Config, files: tuple[str, ...]) -> None:
+    """Print which stored articles each record matches. Stores nothing."""
+    from consumers.files.read import Reader
+    from consumers.pipeline.assembly import stored_pipeline
+    from consumers.pipeline.inquiries import check_articles
+
+    reader = Reader(files, config[InputSettings], config[FileSettings])
+    with stored_namespace(config) as namespace:
+        pipeline = stored_pipeline(namespace, config[CopySettings], config[WordSettings])
+        for articles in reader.batches(500):
+            print_lines(check_articles(pipeline, articles, now()))
+    _conclude(reader)
+
+
+def _with_progress(reader: "Reader", size: int) -> Iterator[list[Article]]:
+    if not sys.stderr.isatty():
+        yield from reader.batches(size)
+        return
+    from rich.console import Console
+    from rich.progress import Progress
+
+    with Progress(console=Console(stderr=True), transient=True, redirect_stdout=False) as progress:
+        task = progress.add_task("Reading", total=reader.progress()[1])
+        for batch in reader.batches(size):
+            progress.update(task, completed=reader.progress()[0], description=f"{reader.accepted:,} articles")
+            yield batch
+
+
+def _conclude(reader: "Reader") -> None:
+    for line in reader.summary():
+        log.warning("%s", line)
+    if reader.rejected:
+        sys.exit(SOME_REJECTED)

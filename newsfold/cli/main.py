@@ -1,0 +1,39 @@
+"""The `newsfold` command. Each subcommand imports what it needs when it runs, so that start-up stays quick."""
+
+import logging
+import sys
+
+import click
+
+from newsfold.cli import demo, editing, files, reading, service, vectors
+from newsfold.logs import start_logging
+from newsfold.settings import LogSettings
+from stream.errors import NewsfoldError, UsageError
+
+log = logging.getLogger(__name__)
+
+COMMANDS = [
+    demo.demo,
+    *(files.cluster, files.produce, files.check, vectors.vectors),
+    *(service.run, service.serve),
+    *(reading.lookup, reading.explain, reading.topics, reading.stories, reading.verify),
+    *(editing.delete, editing.separate, editing.recenter, editing.drop, editing.reset),
+]
+
+
+@click.group(commands=COMMANDS, context_settings={"help_option_names": ["-h", "--help"], "max_content_width": 120})
+@click.version_option(package_name="newsfold")
+def newsfold() -> None:
+    """Find copies, stories, topics and labels in a stream of news.
+
+    Every setting is a flag, a NEWSFOLD_* variable and a key in a TOML file (--config).
+    """
+
+
+def main() -> None:
+    start_logging(LogSettings())
+    try:
+        newsfold(prog_name="newsfold")
+    except NewsfoldError as error:
+        log.error("%s", error)
+        sys.exit(2 if isinstance(error, UsageError) else 1)

@@ -1,0 +1,54 @@
+"""Opens the state that a command's settings name."""
+
+from collections.abc import Iterator
+from contextlib import ExitStack, closing, contextmanager
+from typing import TYPE_CHECKING
+
+from consumers.pipeline.settings import Recipe
+from newsfold.cli.options import Config
+from newsfold.settings import RECIPE
+from state.settings import DEFAULT_REDIS, StoreSettings
+from stream.errors import NewsfoldError
+
+if TYPE_CHECKING:
+    from state.namespace import Namespace
+
+
+def recipe(config: Config) -> Recipe:
+    return Recipe(*(config[group] for group in RECIPE))  # type: ignore[arg-type]
+
+
+@contextmanager
+def server_url(settings: StoreSettings, *, temporary: bool = False) -> Iterator[str]:
+    """With neither --redis nor --state: the default Redis, or a `temporary` embedded one."""
+    if settings.redis or not (settings.state or temporary):
+        yield settings.redis or DEFAULT_REDIS
+        return
+    from state.embedded import embedded_server
+
+    with embedded_server(settings.state) as url:
+        yield url
+
+
+@contextmanager
+def any_namespace(settings: StoreSettings, *, temporary: bool = False) -> Iterator["Namespace"]:
+    from state.connection import connect, plain_errors
+    from state.namespace import Namespace
+
+    with ExitStack() as stack:
+        url = stack.enter_context(server_url(settings, temporary=temporary))
+        stack.enter_context(plain_errors(url))
+        yield Namespace(stack.enter_context(closing(connect(url))), settings.namespace)
+
+
+@contextmanager
+def stored_namespace(config: Config) -> Iterator["Namespace"]:
+    """A namespace that exists, in a format that this release reads."""
+    from state.layout import existing_layout
+
+    settings = config[StoreSettings]
+    if settings.state and not settings.state.is_dir():
+        raise NewsfoldError(f"--state {settings.state}: no such folder")
+    with any_namespace(settings) as namespace:
+        existing_layout(namespace)
+        yield namespace

@@ -1,0 +1,46 @@
+"""Every setting of every command. Each group is declared beside the code that it steers."""
+
+from typing import Annotated, Literal
+
+from consumers.files.settings import FileSettings, OutputSettings
+from consumers.kafka.settings import KafkaSettings
+from consumers.pipeline.settings import PipelineSettings
+from consumers.service.settings import ServiceSettings
+from state.settings import KeepSettings, StoreSettings
+from stream.articles.settings import InputSettings
+from stream.copies.settings import CopySettings
+from stream.models.settings import ModelSettings
+from stream.models.story_settings import StorySettings
+from stream.settings import Settings, about
+from stream.text.settings import WordSettings
+
+
+class HttpSettings(Settings, frozen=True):
+    host: Annotated[str, about("Address to listen on. Beyond loopback, the API and console need --token.")] = (
+        "127.0.0.1"
+    )
+    port: Annotated[int, about("Port of the metrics, the API and the console.", ge=0, le=65535)] = 9400
+    token: Annotated[
+        str | None, about("What the API and console ask for, as a bearer token or password.", secret=True)
+    ] = None
+
+
+class ProduceSettings(Settings, frozen=True):
+    rate: Annotated[float, about("Articles a second that `produce` sends at most. 0 is no limit.", ge=0)] = 0
+
+
+class LogSettings(Settings, frozen=True):
+    log_format: Annotated[Literal["text", "json"], about("Form of the lines on standard error.")] = "text"
+    log_level: Annotated[Literal["debug", "info", "warning", "error"], about("Least level that is logged.")] = "info"
+
+
+RECIPE = (PipelineSettings, CopySettings, KeepSettings, WordSettings, StorySettings, ModelSettings)
+
+GROUPS: dict[str, tuple[type[Settings], ...]] = {
+    "State": (StoreSettings, KeepSettings),
+    "Pipeline": (PipelineSettings, CopySettings),
+    "Words, stories and topics": (WordSettings, StorySettings, ModelSettings),
+    "Input and output": (InputSettings, FileSettings, OutputSettings),
+    "Kafka": (KafkaSettings, ServiceSettings, ProduceSettings),
+    "HTTP and logs": (HttpSettings, LogSettings),
+}
