@@ -55,11 +55,13 @@ MEASURES = (
     "in_other",  # Those in the other's headline or lead.
     "in_headline",  # Those in the other's headline.
     "in_lead",  # Those in the other's lead.
-    "in_unshared",  # Those in the part of the other's lead that is not shared.
+    "in_preamble",  # Those in the other's own text, before any long shared passage.
     "novel",  # Those, but for numbers, that the other lacks.
     "own_subjects",  # The novel ones that its own lead repeats.
-    "swapped_subjects",  # Places amid shared text where each has a word of its headline that the other lacks.
-    "swapped_names",  # Likewise, a capitalized word.
+    # Places amid shared text where each of the two has:
+    "swapped_topics",  # a word of its headline that the other headline lacks;
+    "swapped_subjects",  # a word of its headline that the other lead lacks too;
+    "swapped_names",  # a name that the other lacks.
 )
 SIDE = np.dtype([(name, np.float32) for name in MEASURES])
 Side = np.void

@@ -52,7 +52,9 @@ def compare_all(
 
 
 @njit
-def _discount_boilerplate(one: Cells, cells: Cells, bounds: NDArray[np.int64], pairs: NDArray[np.int64], sides: Sides, marks: Marks) -> None:
+def _discount_boilerplate(
+    one: Cells, cells: Cells, bounds: NDArray[np.int64], pairs: NDArray[np.int64], sides: Sides, marks: Marks
+) -> None:
     """Compare an article's samples with its candidates' again, without what the strangers among them have."""
     witnesses = marks[2]
     for pair in range(len(pairs)):
@@ -98,9 +100,9 @@ def _clear(marks: Marks, values: Cells) -> None:
 
 @njit
 def _are_strangers(one: Side, other: Side) -> bool:
-    """Whether two articles are plainly about different things, so that any text they share is boilerplate."""
+    """Whether a candidate is plainly about something else, so that text shared with it may be boilerplate."""
     if one["terms"] and other["terms"]:
-        return bool(one["in_other"] + other["in_other"] < STRANGER_HEADLINE * (one["terms"] + other["terms"]))
+        return bool(other["in_other"] < STRANGER_HEADLINE * other["terms"])
     return bool(max(one["opening_shared"], other["opening_shared"]) < STRANGER_OPENING)
 
 

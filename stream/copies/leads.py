@@ -17,12 +17,15 @@ Numbers = NDArray[np.int32]
 
 OPENING_HALF_WORDS = 40
 PASSAGE_HALF_WORDS = 5  # Less than a shingle in common is chance.
+LONG_PASSAGE_HALF_WORDS = 40
+WHOLE_HEADLINE_TERMS = 4  # Headlines that begin alike for this long may differ only in their sites' names.
 BLANK_TOKENS = 12  # A longer stretch of differing text is a rewrite, not a template's blank filled in.
 
 _SLOTS = 1024
 SCRATCH_SHAPE = (6, _SLOTS)
 
-_IN_HEADLINE, _IN_SHARED, _IN_UNSHARED, _COUNTED = 1, 2, 4, 8
+_IN_HEADLINE, _IN_LEAD, _IN_PREAMBLE, _REPEATED, _COUNTED = 1, 2, 4, 8, 16
+_TOPIC, _SUBJECT, _NAME = 1, 2, 4  # See the `swapped_` entries of `body.MEASURES`.
 _NO_TERM = 0
 _NO_PARTNER = -1
 
@@ -40,10 +43,8 @@ def compare_leads(first: Cells, second: Cells, sides: Sides, marks: Marks, scrat
     one, other = _read(first, scratch[0], scratch[1], marks[0]), _read(second, scratch[2], scratch[3], marks[1])
     _align(one.tokens, other.tokens, one.partners, scratch[4], scratch[5])
     _align(other.tokens, one.tokens, other.partners, scratch[4], scratch[5])
-    _mark_terms(one)
-    _mark_terms(other)
-    _measure_passages(one.tokens, one.partners, sides[0])
-    _measure_passages(other.tokens, other.partners, sides[1])
+    _mark_terms(one, _measure_passages(one.tokens, one.partners, sides[0]))
+    _mark_terms(other, _measure_passages(other.tokens, other.partners, sides[1]))
     _measure_headline(one, other, sides[0])
     _measure_headline(other, one, sides[1])
     _count_swaps(one, other, sides[0])
@@ -108,8 +109,9 @@ def _align(tokens: Cells, others: Cells, partners: Numbers, links: Numbers, head
 
 
 @njit
-def _measure_passages(tokens: Cells, partners: Numbers, side: Side) -> None:
-    total = shared = opening = opening_shared = run = longest = offset = 0
+def _measure_passages(tokens: Cells, partners: Numbers, side: Side) -> int:
+    """Returns where the lead's preamble ends: its own text, before any long shared passage."""
+    total = shared = opening = opening_shared = run = longest = offset = preamble = 0
     for at in range(len(tokens)):
         width, matched = _width(tokens[at]), partners[at] != _NO_PARTNER
         continues = at > 0 and partners[at] == partners[at - 1] + 1
@@ -118,19 +120,22 @@ def _measure_passages(tokens: Cells, partners: Numbers, side: Side) -> None:
         shared += width * matched
         if total <= OPENING_HALF_WORDS:
             opening, opening_shared = total, shared
+        preamble += longest < LONG_PASSAGE_HALF_WORDS
         if run > longest:
             longest, offset = run, total - run
     side["lead_shared"], side["opening_shared"] = shared / max(total, 1), opening_shared / max(opening, 1)
     side["passage_words"], side["passage_offset"] = longest / 2, offset / 2
+    return preamble
 
 
 @njit
-def _mark_terms(lead: _Lead) -> None:
+def _mark_terms(lead: _Lead, preamble: int) -> None:
     headline, _, terms, partners, marks = lead
     for at in range(len(headline)):
         marks[headline[at]] = _IN_HEADLINE
     for at in range(len(terms)):
-        marks[terms[at]] |= _IN_UNSHARED if partners[at] == _NO_PARTNER else _IN_SHARED
+        own, again = at < preamble and partners[at] == _NO_PARTNER, marks[terms[at]] & _IN_LEAD != 0
+        marks[terms[at]] |= _IN_LEAD | _IN_PREAMBLE * own | _REPEATED * again
 
 
 @njit
@@ -156,11 +161,11 @@ def _measure_headline(one: _Lead, other: _Lead, side: Side) -> None:
         side["same_start"] += weight * alike
         side["in_other"] += weight * (found != 0)
         side["in_headline"] += weight * (found & _IN_HEADLINE != 0)
-        side["in_lead"] += weight * (found & (_IN_SHARED | _IN_UNSHARED) != 0)
-        side["in_unshared"] += weight * (found & _IN_UNSHARED != 0)
+        side["in_lead"] += weight * (found & _IN_LEAD != 0)
+        side["in_preamble"] += weight * (found & _IN_PREAMBLE != 0)
         if not found and term & CLASS_MASK != NUMBER:
             side["novel"] += weight
-            side["own_subjects"] += weight * (one.marks[term] & _IN_UNSHARED != 0)
+            side["own_subjects"] += weight * (one.marks[term] & _IN_LEAD != 0)
 
 
 @njit
@@ -176,21 +181,31 @@ def _count_swaps(one: _Lead, other: _Lead, side: Side) -> None:
             while other_start and other_partners[other_start - 1] == _NO_PARTNER:
                 other_start -= 1
             if 0 < other_at - other_start <= BLANK_TOKENS:
-                subject, name = _novelties(one, start, at + 1, other.marks)
-                other_subject, other_name = _novelties(other, other_start, other_at + 1, one.marks)
-                is_byline = start == 0 and tokens[at] & CAPITALIZED  # The text proper starts after it.
-                side["swapped_subjects"] += subject and other_subject
-                side["swapped_names"] += name and other_name and not is_byline
+                both = _novelties(one, start, at + 1, other.marks)
+                both &= _novelties(other, other_start, other_at + 1, one.marks)
+                # A byline is followed by the start of a sentence.
+                if start == 0 and (tokens[at] & CAPITALIZED or tokens[at] & CLASS_MASK == SIGN):
+                    both &= 0 if side["same_start"] >= WHOLE_HEADLINE_TERMS else ~_NAME
+                side["swapped_topics"] += both & _TOPIC != 0
+                side["swapped_subjects"] += both & _SUBJECT != 0
+                side["swapped_names"] += both & _NAME != 0
         start = at + 1
 
 
 @njit
-def _novelties(lead: _Lead, start: int, end: int, other_marks: Marks) -> tuple[bool, bool]:
-    """Whether a stretch has a word of its headline, and whether it has a name, that the other article lacks."""
-    subject = name = False
+def _novelties(lead: _Lead, start: int, end: int, other_marks: Marks) -> int:
+    """Which of _TOPIC, _SUBJECT and _NAME a stretch of the lead holds."""
+    found = 0
     for at in range(start, end):
         term = lead.terms[at]
-        if term != _NO_TERM and term & CLASS_MASK != NUMBER and not other_marks[term]:
-            subject |= lead.marks[term] & _IN_HEADLINE != 0
-            name |= lead.tokens[at] & CAPITALIZED != 0
-    return subject, name
+        if term == _NO_TERM or term & CLASS_MASK == NUMBER:
+            continue
+        here, there = lead.marks[term], other_marks[term]
+        if here & _IN_HEADLINE and not there & _IN_HEADLINE and term & CLASS_MASK != SMALL_WORD:
+            found |= _TOPIC
+        if here & _IN_HEADLINE and not there:
+            found |= _SUBJECT
+        # Signs have no capitals, but a name tends to be said twice.
+        if not there and (here & _REPEATED if term & CLASS_MASK == SIGN else lead.tokens[at] & CAPITALIZED):
+            found |= _NAME
+    return found

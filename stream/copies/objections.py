@@ -4,6 +4,7 @@ import numpy as np
 
 from stream.copies.compare import LEAST_CONTAINMENT
 from stream.copies.evidence import Finding
+from stream.copies.leads import WHOLE_HEADLINE_TERMS
 from stream.copies.pairs import Flags, Pairs, share
 
 # Lengths in words. The shorter a text, the less a copy may differ from it.
@@ -13,6 +14,9 @@ FLASH = 40
 NOTICE = 80
 BRIEF = 150
 SHORT = 300
+
+MUCH_SHORTER = 0.65  # A ratio of lengths.
+ONE_PATTERN = 0.3  # Headlines that share this much of their words may be one form, filled in twice.
 
 # Gaps in hours.
 NEXT_DAY = 20
@@ -37,19 +41,31 @@ def objections(pairs: Pairs) -> dict[Finding, Flags]:
 
 def _own_openings(pairs: Pairs) -> Flags:
     """Two reports over one footer. A copy with a rewritten opening still opens on the other's subject."""
-    related = pairs.of_headlines("in_unshared") >= 0.15
-    telling_headline = (pairs.same_headline >= 0.3) & (pairs.least("in_headline") >= 3)
+    # Not even a phrase in common leaves the subject to be shown by most of the headlines' words.
+    needed = np.where(pairs.opening_match < 0.15, 0.4, 0.15)
+    related = (pairs.of_headlines("in_preamble") >= needed) & (pairs.most("in_preamble") > 1)
+    same_headline = (pairs.same_headline >= ONE_PATTERN) & (pairs.least("in_headline") >= 3)
+    headline_vouches = same_headline & ((pairs.about_other >= 0.15) | (pairs.containment > 0.95))
     # Where the leads never meet, the shorter may be all there, further down.
     has_own_text = ((1 - pairs.containment) * pairs.words >= 15) | (pairs.short["lead_shared"] > 0.2)
-    return (pairs.opening_match < 0.5) & has_own_text & ~related & ~telling_headline  # type: ignore[no-any-return]
+    # A list of headlines may hold words of either opening.
+    unlike = pairs.titled & (pairs.same_headline < 0.1) & (pairs.least("opening_shared") < 0.25)
+    opposed: Flags = (pairs.opening_match < np.where(unlike, 0.7, 0.5)) & has_own_text & ~related & ~headline_vouches
+    return opposed
 
 
 def _off_headline(pairs: Pairs) -> Flags:
     """A cookie notice in place of two articles."""
-    headlines_differ = (pairs.short["in_headline"] < pairs.short["terms"]) & (
-        pairs.long["in_headline"] < pairs.long["terms"]
-    )
-    return headlines_differ & (pairs.about_other < 0.2) & (pairs.words < SHORT) & ~_same_numbers(pairs)
+    short, long = pairs.short, pairs.long
+    headlines_differ = (short["in_headline"] < short["terms"]) & (long["in_headline"] < long["terms"])
+    best_fit = np.maximum(share(short["in_lead"], short["terms"]), share(long["in_lead"], long["terms"]))
+    neither_fits = (best_fit < 0.2) & (pairs.words < SHORT)
+    # The very same body under two headlines is more suspect, and a word or two may fit by chance.
+    one_body = (pairs.length_ratio > 0.96) & (pairs.words < 2 * SHORT)
+    poor_fit = pairs.about_other < np.where(pairs.words < SHORT, 0.3, 0.2)
+    is_flash = (pairs.words <= SENTENCE) & (pairs.length_ratio < MUCH_SHORTER)
+    opposed: Flags = headlines_differ & (neither_fits | (one_body & poor_fit)) & ~is_flash & ~_same_numbers(pairs)
+    return opposed
 
 
 def _same_numbers(pairs: Pairs) -> Flags:
@@ -61,17 +77,27 @@ def _same_numbers(pairs: Pairs) -> Flags:
 
 def _other_subject(pairs: Pairs) -> Flags:
     """A template, filled in for another company, person or place."""
-    is_flash, is_notice = pairs.long["words"] < FLASH, pairs.long["words"] < NOTICE
-    one_pattern = pairs.same_headline >= 0.3
-    headline_blank = one_pattern & (pairs.least("novel") >= 0.75)
-    in_short_text = (
-        (is_notice & (pairs.least("swapped_names") > 0))
-        | (is_notice & one_pattern & (pairs.least("novel") > 0) & (pairs.changed_figures > 0))
-        | (is_flash & headline_blank & (pairs.about_other < 0.5))
-        | (is_flash & one_pattern & (pairs.most("own_subjects") >= 1) & (pairs.length_ratio > 0.75))
+    one_form = (pairs.containment >= 0.7) & (pairs.length_ratio > 0.8)
+    own_subjects = (pairs.least("own_subjects") >= 0.5) & (pairs.least("same_start") < WHOLE_HEADLINE_TERMS)
+    names = pairs.least("swapped_names")
+    other_names = ((names > 0) & (pairs.long["words"] < NOTICE)) | ((names > 1) & one_form & (pairs.words < SHORT))
+    opposed: Flags = (
+        (pairs.least("swapped_subjects") > 0)
+        | (one_form & (pairs.same_headline >= 0.5) & (pairs.least("swapped_topics") > 0))
+        | (one_form & (pairs.same_headline >= ONE_PATTERN) & own_subjects & (pairs.words < BRIEF))
+        | ((other_names | _other_headline(pairs)) & ~_same_numbers(pairs))
     )
-    own_subjects = (pairs.least("own_subjects") >= 0.5) & (pairs.containment >= 0.7) & (pairs.long["words"] < BRIEF) & one_pattern
-    return (pairs.least("swapped_subjects") > 0) | own_subjects | (in_short_text & ~_same_numbers(pairs))
+    return opposed
+
+
+def _other_headline(pairs: Pairs) -> Flags:
+    """The text of a very short notice may leave it to the headline to say whom it is about."""
+    novel = pairs.least("novel")
+    with_a_figure = (pairs.long["words"] < NOTICE) & (novel > 0) & (pairs.changed_figures > 0)
+    alone = (novel >= 0.75) & (pairs.about_other < 0.5)
+    on_one_side = (pairs.most("own_subjects") >= 1) & (pairs.length_ratio > 0.8)
+    opposed: Flags = with_a_figure | ((pairs.long["words"] < FLASH) & (alone | on_one_side))
+    return opposed & (pairs.same_headline >= ONE_PATTERN)
 
 
 def _other_figures(pairs: Pairs) -> Flags:
@@ -87,7 +113,7 @@ def _recurring(pairs: Pairs) -> Flags:
     """The later and the shorter a text, the less it may differ before it is another day's news."""
     changed = pairs.changed_figures > 0
     return (
-        ((pairs.words < NOTICE) & (pairs.hours > np.where(changed, NEXT_DAY, DAYS_LATER)))
+        ((pairs.words < NOTICE) & (pairs.hours > np.where(changed | (pairs.containment < 0.7), NEXT_DAY, DAYS_LATER)))
         | ((pairs.words < BRIEF) & changed & (pairs.hours > DAYS_LATER))
         | ((pairs.hours > MUCH_LATER) & (pairs.containment < np.where(changed, 0.9, 0.75)))
     )
@@ -97,10 +123,12 @@ def _quoted(pairs: Pairs) -> Flags:
     """A digest, or a report that quotes another. A report that was cut opens as before, and fits its headline."""
     short, long = pairs.short, pairs.long
     preamble = long["passage_offset"] - short["passage_offset"]
-    opens_it = (preamble <= np.maximum(20, 0.15 * pairs.words)) & (
-        short["passage_words"] >= np.minimum(6, pairs.words / 2)
-    )
+    allowed = np.maximum(np.clip(pairs.words / 2, 11, 20), 0.15 * pairs.words)  # A dateline, a byline, a caption.
+    opens_it = (preamble <= allowed) & (short["passage_words"] >= np.minimum(6, pairs.words / 2))
+    opens_it |= long["opening_shared"] >= 0.55
     fit = share(long["in_other"], long["terms"])
     # One sentence is too short to hold much of any headline.
-    misfit = np.where(opens_it, pairs.titled & (fit < 0.2) & (pairs.words > SENTENCE), fit < 0.55)
-    return (pairs.length_ratio < 0.75) & misfit
+    first_item = pairs.titled & (fit < 0.2) & (pairs.words > SENTENCE) & (pairs.length_ratio < 0.55)
+    needed_fit = np.where(pairs.length_ratio > 0.5, 0.55, np.where(pairs.words > NOTICE, 0.7, np.inf))
+    later_item = (pairs.length_ratio < 0.75) & (fit < needed_fit)
+    return np.where(opens_it, first_item, later_item)

@@ -5,13 +5,13 @@ from numpy.typing import NDArray
 
 from stream.copies.body import Sides
 from stream.copies.evidence import FULL, STEPS_PER_DOUBLING, Finding
-from stream.copies.objections import BRIEF, FLASH, objections
+from stream.copies.objections import BRIEF, FLASH, MUCH_SHORTER, objections
 from stream.copies.pairs import Flags, Pairs, Values
 from stream.copies.settings import Strictness
 from stream.copies.similarity import APART, COPY, FIRST_ABRIDGES, SECOND_ABRIDGES, Verdicts
 
 # A logistic regression on `features`. benchmarks/copy_weights.py fits it.
-WEIGHTS = np.array([-8.4, 10.1, 5.4, -0.9], np.float32)
+WEIGHTS = np.array([-8.5, 10.6, 5.5, -1.0], np.float32)
 THRESHOLDS: dict[Strictness, float] = {"loose": 0.25, "normal": 0.5, "strict": 0.85}
 
 LONGEST_GAP_HOURS = 72  # The labelled pairs say nothing of longer gaps.
@@ -21,7 +21,8 @@ def features(pairs: Pairs) -> Values:
     """(pairs, 4): a constant, containment, how well the headlines match, and the time between."""
     # Without headlines nothing shows that two texts have one subject, so they must share more.
     untitled = np.where(pairs.words < BRIEF, 0.05, 0.35) * pairs.opening_match
-    headline = np.where(pairs.titled, pairs.headline_match, untitled)
+    telling = np.minimum(pairs.most("terms") / 4, 1)  # "Morning briefing" says little.
+    headline = np.where(pairs.titled, pairs.headline_match * telling, untitled)
     gap = np.log1p(np.minimum(pairs.hours, LONGEST_GAP_HOURS) / 12)
     return np.stack([np.ones_like(gap), pairs.containment, headline, gap], axis=1)
 
@@ -42,7 +43,7 @@ def decide(sides: Sides, strictness: Strictness, weights: Values = WEIGHTS) -> V
 
 def _is_abridged(pairs: Pairs) -> Flags:
     """A flash or an excerpt may fit several reports, so it must not link them as a copy would."""
-    is_flash = (pairs.words < FLASH) & (pairs.length_ratio < 0.65)
+    is_flash = (pairs.words < FLASH) & (pairs.length_ratio < MUCH_SHORTER)
     return is_flash | ((pairs.length_ratio < 0.35) & (pairs.same_headline < 0.75))
 
 

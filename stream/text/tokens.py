@@ -105,7 +105,12 @@ def _split(
                 following, point = entry >> KIND_SHIFT & KIND_MASK, entry & POINT_MASK
                 if following == LETTER or following == DIGIT:  # noqa: SIM109 (a tuple is slower here)
                     digest, letters = (digest + point) * _GOLDEN, letters + 1
-                elif kind == DIGIT and _COMMA <= point <= _COLON and point != _HYPHEN and _is_digit(points, table, at + 1, end):
+                elif (
+                    kind == DIGIT
+                    and _COMMA <= point <= _COLON
+                    and point != _HYPHEN
+                    and _is_digit(points, table, at + 1, end)
+                ):
                     if point != _COMMA:  # 1,200 is 1200, but 1.2, 1/2 and 1:2 are not 12.
                         digest = (digest + point) * _GOLDEN
                 elif following != SILENT:
