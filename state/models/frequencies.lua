@@ -1,5 +1,6 @@
 -- Replaces pages of document frequencies, each only if no other worker has since it was read.
 -- Key:       frequencies, a hash of page number -> page. A page opens with its count of articles, in two bytes.
+--            The field `written_at` is for expiry.
 -- Arguments: for each page, its number, the count that was read ('' for none), and the new page.
 -- Reply:     the numbers of the pages written.
 
@@ -10,4 +11,5 @@ for at = 1, #ARGV, 3 do
     written[#written + 1] = tonumber(ARGV[at])
   end
 end
+redis.call('HSET', key, 'written_at', redis.call('TIME')[1] .. '000')
 return written

@@ -53,7 +53,7 @@ def find_words(
     while at < len(text):
         script, end = scripts[text[at]], at + 1
         if script == SPACED or script == HAN:  # noqa: SIM109
-            while scripts[text[end]] == SPACED:
+            while scripts[text[end]] == SPACED or _is_inside_number(text, end):
                 end += 1
             if script == SPACED and scripts[text[end]] != HAN:
                 found = _note(words, found, at, end - at, 0)
@@ -84,3 +84,9 @@ def find_words(
 def _note(words: NDArray[np.int64], found: int, start: int, length: int, cost: int) -> int:
     words[found, 0], words[found, 1], words[found, 2] = start, length, cost
     return found + (1 < length <= LONGEST_WORD)
+
+
+@njit(cache=True, nogil=True, inline="always")
+def _is_inside_number(text: NDArray[np.uint32], at: int) -> bool:
+    separates = text[at] == ord(".") or text[at] == ord(",")
+    return bool(separates and ord("0") <= text[at - 1] <= ord("9") and ord("0") <= text[at + 1] <= ord("9"))

@@ -12,7 +12,8 @@ from stream.text.words import FEATURES, Terms
 PAGES = 64
 PAGE_WIDTH = FEATURES // PAGES
 FULL = 0xFFFF
-PRIOR_ARTICLES = 20  # A word's prior counts as much as this many articles.
+# A word's prior counts as much as this many articles, so a young stream on one event does not find its words common.
+PRIOR_ARTICLES = 300
 
 _SUBLINEAR = (1 + np.log(np.arange(1, 257))).astype(np.float32)
 

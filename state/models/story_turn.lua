@@ -1,0 +1,33 @@
+-- Brings a worker up to date, and gives it the turn to append once it is.
+-- Arguments: the worker, the turn's milliseconds, then for each lane the id of the last entry that it holds.
+-- Reply:     1 if it has the turn, 0 if another has, -1 if there is more to read. Then for each lane: 1 if the
+--            worker must drop what it holds, the first open step, the id of the last entry sent, and the steps.
+
+local MOST_STEPS, MOST_ENTRIES = 4000, 1000 -- MOST_STEPS is more than any one entry holds.
+
+local function entries_after(lane, id, step)
+  return redis.call('XRANGE', stream(lane), '(' .. id, digits(step + MOST_STEPS), 'COUNT', MOST_ENTRIES)
+end
+
+local reply = { 0 }
+for lane = 0, LANES - 1 do
+  local held, last, first = ARGV[3 + lane], last_id(lane), first_step(lane)
+  local entries, drop, steps = {}, 0, {}
+  if held ~= last then
+    entries = entries_after(lane, held, number(held))
+    if not entries[1] or entries[1][2][FOLLOWS] ~= held then
+      entries, drop, held = entries_after(lane, START, first), 1, START
+    end
+  end
+  for at, entry in ipairs(entries) do
+    held, steps[at] = entry[1], entry[2][STEPS]
+  end
+  if held ~= last then reply[1] = -1 end
+  reply[2 + lane] = { drop, first, held, steps }
+end
+
+if reply[1] == 0 and (redis.call('GET', TURN) or ARGV[1]) == ARGV[1] then
+  redis.call('SET', TURN, ARGV[1], 'PX', ARGV[2])
+  reply[1] = 1
+end
+return reply
