@@ -4,8 +4,6 @@ from datetime import timedelta
 from pathlib import Path
 from typing import Annotated
 
-from msgspec import Meta
-
 from stream.settings import Settings, about
 
 DEFAULT_REDIS = "redis://localhost:6379"
@@ -24,12 +22,17 @@ class StoreSettings(Settings, frozen=True):
 
 class KeepSettings(Settings, frozen=True):
     shards: Annotated[
-        Annotated[int, Meta(ge=1, le=256)] | None,
-        about("Parts of the index. Default: 1, or on a Redis Cluster 4 for each primary but one.", stored=True),
+        int | None,
+        about(
+            "Parts of the index. Default: 1, or on a Redis Cluster 4 for each primary but one.",
+            stored=True,
+            ge=1,
+            le=256,
+        ),
     ] = None
     retention: Annotated[
         timedelta | None, about("How long an article is kept after it arrives. Default: as last given, at first 30d.")
     ] = None
-    max_memory: Annotated[
-        Annotated[int, Meta(ge=1)] | None, about("Pause while Redis uses more than this many megabytes in all.")
-    ] = None
+    max_memory: Annotated[int | None, about("Pause while Redis uses more than this many megabytes in all.", ge=1)] = (
+        None
+    )

@@ -58,4 +58,5 @@ class Plane(Feed):
         return {(id, other) for id, node in nodes.items() for other, edge in node.edges().items() if edge.kind == "c"}
 
     def assert_sound(self):
-        assert findings(self.namespace) == []
+        found = findings(self.namespace)
+        assert not found, found

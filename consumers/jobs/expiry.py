@@ -54,9 +54,8 @@ class Expiry:
         return more
 
     def _rest(self, before: int) -> bool:
-        from state.models.story_expiry import expire_stories
-
         from state.models.lessons import expire_models
+        from state.models.story_keeping import expire_stories
 
         expire_models(self._namespace, before)
         return sweep(self._namespace, before) | expire_stories(self._namespace, before)

@@ -80,7 +80,7 @@ def _fields(group: type[Settings]) -> Iterable[tuple[msgspec.structs.FieldInfo, 
 
 
 def _option(field: msgspec.structs.FieldInfo, description: str) -> click.Option:
-    kind, flag = _bare(field.type), field.name.replace("_", "-")
+    kind, flag = get_args(_required(field.type))[0], field.name.replace("_", "-")
     repeated = get_origin(kind) is tuple
     parsers: dict[Any, Any] = {timedelta: Duration(), Path: click.Path(path_type=Path)}
     parser = click.Choice(get_args(kind)) if get_origin(kind) is Literal else parsers.get(kind, kind)
@@ -95,11 +95,10 @@ def _option(field: msgspec.structs.FieldInfo, description: str) -> click.Option:
     )
 
 
-def _bare(annotation: Any) -> Any:
-    """`int`, of `Annotated[Annotated[int, ...] | None, ...]`."""
-    while get_origin(annotation) in (Annotated, Union, types.UnionType):
-        annotation = get_args(annotation)[0]
-    return annotation
+def _required(annotation: Any) -> Any:
+    """`Annotated[int, limits]`, of `Annotated[int | None, limits]`."""
+    kind, *limits = get_args(annotation)
+    return Annotated[get_args(kind)[0], *limits] if get_origin(kind) in (Union, types.UnionType) else annotation
 
 
 def _spelled(default: object) -> str:
@@ -109,12 +108,16 @@ def _spelled(default: object) -> str:
 
 
 def _build(group: type[Settings], values: dict[str, Any]) -> Settings:
-    given = {name: values.pop(name, None) for name in group.__struct_fields__}
-    try:
-        return msgspec.convert({name: value for name, value in given.items() if value not in (None, ())}, group)
-    except msgspec.ValidationError as error:
-        problem, _, name = str(error).rstrip("`").partition(" - at `$.")
-        raise UsageError(f"--{name.replace('_', '-')}: {problem.replace('`', '').lower()}") from None
+    """Takes the group's values out of `values`."""
+    given = {}
+    for field, _ in _fields(group):
+        if (value := values.pop(field.name, None)) in (None, ()):
+            continue
+        try:
+            given[field.name] = msgspec.convert(value, _required(field.type))
+        except msgspec.ValidationError as error:
+            raise UsageError(f"--{field.name.replace('_', '-')}: e{str(error)[1:].replace('`', '')}") from None
+    return group(**given)
 
 
 def _prefer_nearer_store(values: dict[str, Any]) -> None:

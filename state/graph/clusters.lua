@@ -75,6 +75,10 @@ local function refresh(node)
   end
 end
 
+function tasks.refresh(id)
+  if get_node(id) then refresh(get_node(id)) end
+end
+
 local function move(node, cluster_id, story)
   if node.seat then enrol(node, -1) end
   node.cluster = cluster_id

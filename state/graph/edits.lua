@@ -37,6 +37,8 @@ function tasks.add(id, ref, links)
       if standing(v) ~= before then
         later(REVIEW, 'review', v.id)
         link.changed = true
+      else
+        later(REVIEW, 'refresh', v.id)
       end
     end
   end
@@ -71,7 +73,7 @@ function tasks.drop(id)
     set_end(u, other, nil)
     set_end(v, id, nil)
     if state_of(edge) == 'h' then loosen(v, id) end
-    if v.anchor == id or standing(v) ~= before or any_apart then reconsider(v) end
+    if v.anchor == id or standing(v) ~= before then reconsider(v) else later(REVIEW, 'refresh', other) end
     if v.anchor == id then v.anchor = nil end
   end
   for ref in pairs(u.waits) do set_entry('waiting', ref, id, nil) end

@@ -6,15 +6,16 @@ from datetime import timedelta
 import msgspec
 
 from state.graph.read import read_records
-from state.models.story_terms import story_terms
+from state.models.story_keeping import story_terms
 from state.namespace import Namespace
-from state.scripts import Script
+from state.scripts import Script, chunks
 from stream.clock import MILLISECOND, iso
 
 GROWTH = Script("queries/growth.lua", writes=False)
 GROWTH_WINDOW = timedelta(hours=24)
 RECENT_STORIES = 2000  # Of those with the latest articles, among which the fastest growing are sought.
 SAMPLED = 200  # Articles read to find a listed story's headlines.
+REPORTS_SOUGHT_AMONG = 20_000  # Of a story's articles, the earliest.
 HEADLINES = 3
 TIME_DIGITS, TIME_OFFSET = 13, 2**46  # See `sortable` in graph/records.lua.
 
@@ -80,6 +81,27 @@ def story_members(
     return [_place(place)[1:] for place in found]
 
 
+def story_reports(namespace: Namespace, story_id: str) -> list[str]:
+    """An article of each of a story's copy clusters, in order of first publication."""
+    first: dict[bytes, str] = {}
+    for ids in chunks([id for _, id in story_members(namespace, story_id, REPORTS_SOUGHT_AMONG)]):
+        for id, cluster_id in zip(ids, namespace.client.hmget(namespace.key("cluster"), ids), strict=True):
+            first.setdefault(cluster_id, id)
+    return list(first.values())
+
+
+def latest_news(namespace: Namespace) -> int | None:
+    """When a story of two or more last grew. Trends count back from here, so an archive has them too."""
+    latest = namespace.client.zrevrange(namespace.key("story-latest"), 0, 0, withscores=True)
+    return int(latest[0][1]) if latest else None
+
+
+def story_sizes(namespace: Namespace, story_id: str, times: Sequence[int]) -> list[int]:
+    """How many of a story's articles were published before each time."""
+    total, *later = _counts_since(namespace, [(story_id, at) for at in (-TIME_OFFSET, *times)])
+    return [total - count for count in later]
+
+
 def all_stories(namespace: Namespace) -> Iterator[StoryRow]:
     """Every story, the largest first."""
     rows: dict[str, tuple[StoryRow, dict[str, list[str]], set[str]]] = {}
@@ -116,11 +138,15 @@ def _most_copied(titles: dict[str, list[str]]) -> list[str]:
 
 
 def _growth(namespace: Namespace, ids: Sequence[str]) -> list[int]:
-    latest = namespace.client.zrevrange(namespace.key("story-latest"), 0, 0, withscores=True)
-    if not latest:
+    latest = latest_news(namespace)
+    if latest is None:
         return [0] * len(ids)
-    since = int(latest[0][1]) - GROWTH_WINDOW // MILLISECOND
-    return list(namespace.run(GROWTH, [f"{since + TIME_OFFSET:0{TIME_DIGITS}x}", *ids]))
+    return _counts_since(namespace, [(id, latest - GROWTH_WINDOW // MILLISECOND) for id in ids])
+
+
+def _counts_since(namespace: Namespace, asked: Sequence[tuple[str, int]]) -> list[int]:
+    arguments = [part for id, since in asked for part in (id, f"{max(0, since + TIME_OFFSET):0{TIME_DIGITS}x}")]
+    return list(namespace.run(GROWTH, arguments))
 
 
 def _place(place: bytes) -> tuple[str, int, str]:
