@@ -1,4 +1,4 @@
-"""Runs the real `newsfold cluster` command for the quality benchmarks."""
+"""Runs the real `newsfold` command for the quality benchmarks."""
 
 import subprocess
 import sys
@@ -23,7 +23,12 @@ def cluster(records: Iterable[Record], *flags: str) -> list[Record]:
     with tempfile.TemporaryDirectory() as folder:
         path = Path(folder) / "articles.jsonl"
         path.write_bytes(msgspec.json.Encoder().encode_lines(records))
-        run = subprocess.run([NEWSFOLD, "cluster", path, *flags], capture_output=True, check=False)
-    if run.returncode:
-        raise RuntimeError(f"newsfold cluster exited with {run.returncode}: {run.stderr.decode()}")
-    return msgspec.json.Decoder(Record).decode_lines(run.stdout)
+        return run("cluster", str(path), *flags)
+
+
+def run(*arguments: str) -> list[Record]:
+    """The JSON lines that a `newsfold` command prints."""
+    done = subprocess.run([NEWSFOLD, *arguments], capture_output=True, check=False)
+    if done.returncode:
+        raise RuntimeError(f"newsfold {arguments[0]} exited with {done.returncode}: {done.stderr.decode()}")
+    return msgspec.json.Decoder(Record).decode_lines(done.stdout)

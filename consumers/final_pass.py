@@ -13,6 +13,7 @@ from consumers.enrich import Enricher
 from consumers.jobs.models import ModelJob
 from consumers.jobs.trainer import LESSON_BYTES
 from state.models.status import model_status
+from stream import clock
 from stream.articles.article import Article
 from stream.errors import NewsfoldError
 from stream.models.bags import WORD_BYTES, Bags, pack, trimmed, unpack
@@ -58,14 +59,14 @@ class FinalPass:
         self._append("articles", Spooled([articles[row].id for row in rows], labels, pack(counts)))
         self._lesson_bytes += WORD_BYTES * int(np.diff(counts.indptr) @ [label is not None for label in labels])
         if self._lesson_bytes >= LESSON_BYTES:  # Or Redis would hold every labelled article until the end.
-            self._job.catch_up(_now())
+            self._job.catch_up(clock.now())
             self._lesson_bytes = 0
 
     def finish(self) -> Iterator[tuple[list[str], list[Answers]]]:
         """Train and publish, then give ids and their answers, without stories. A later answer for an id wins."""
         if not any(self._folder.glob("*.articles")):
             return
-        self._job.run_now(_now(), self._pages())
+        self._job.run_now(clock.now(), self._pages())
         status = model_status(self._enricher.namespace)
         for batch in self._read("articles", Spooled):
             yield batch.ids, self._enricher.classify(unpack([batch.bags]), batch.labels, status)
@@ -89,7 +90,3 @@ class FinalPass:
             with path.open("rb") as file:
                 while length := file.read(LENGTH_BYTES):
                     yield msgspec.msgpack.decode(file.read(int.from_bytes(length)), type=entry)
-
-
-def _now() -> int:
-    return time.time_ns() // 1_000_000

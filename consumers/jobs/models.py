@@ -10,15 +10,16 @@ import msgspec
 
 from consumers.jobs.trainer import Report, Trainer
 from state.lease import Lease
-from state.models.lessons import expire_models, lesson_backlog
+from state.models.lessons import lesson_backlog
 from state.models.snapshots import JOB, Fenced, revoke_lease
 from state.models.status import ModelStatus, model_status
 from state.namespace import Namespace
+from stream import clock
 from stream.errors import NewsfoldError, Unavailable
 from stream.models.sample import Page
 from stream.models.settings import ModelSettings
 
-__all__ = ["ModelJob", "Report", "expire_models", "recenter"]
+__all__ = ["ModelJob", "Report", "recenter"]
 
 TERM = timedelta(seconds=10)
 RENEW_SECONDS = 2
@@ -115,7 +116,7 @@ def recenter(namespace: Namespace, models: ModelSettings) -> Report:
     if given.keys() & {"topics", "t1"}:
         given |= {"topics": models.topics, "t1": models.t1, "t2": models.t2}
     settings = msgspec.structs.replace(_stored_settings(model_status(namespace)), **given)
-    report = ModelJob(namespace, settings).run_now(time.time_ns() // 1_000_000)
+    report = ModelJob(namespace, settings).run_now(clock.now())
     if not report.topics:
         raise NewsfoldError(f"namespace {namespace.name} has no articles to find topics in")
     return report

@@ -1,12 +1,13 @@
 """Turns lessons into a label model, and the sample into topics, and publishes them."""
 
+import logging
 import time
 from collections.abc import Sequence
 
 import msgspec
 
 from state.models.lessons import sample_pages, waiting_lessons
-from state.models.snapshots import MAX_PAGES, Publication, publish
+from state.models.snapshots import Publication, publish
 from state.models.status import download
 from state.namespace import Namespace
 from stream.models import arrays
@@ -14,10 +15,13 @@ from stream.models.bags import unpack
 from stream.models.labels import Checkpoint, Learner
 from stream.models.recenter import recenter
 from stream.models.sample import Lesson, Page, Sample
-from stream.models.settings import ModelSettings
+from stream.models.settings import MAX_LABELS, ModelSettings
 from stream.models.topics import Topics
 
-LESSON_BYTES = 32 << 20  # Learned at once.
+log = logging.getLogger(__name__)
+
+MAX_LESSONS = 1_000  # Learned at once,
+LESSON_BYTES = 32 << 20  # within about this many bytes.
 
 
 class Report(msgspec.Struct):
@@ -42,7 +46,7 @@ class Trainer:
 
     def learn(self, token: int, checkpoint: str, report: Report) -> bool:
         """Learn some waiting lessons, going on from this version. False if none was waiting."""
-        waiting = waiting_lessons(self._namespace, MAX_PAGES, LESSON_BYTES)
+        waiting = waiting_lessons(self._namespace, MAX_LESSONS, LESSON_BYTES)
         if not waiting:
             return False
         ids = list(waiting)
@@ -56,6 +60,8 @@ class Trainer:
         learner = self._take_learner(checkpoint)
         before = learner.examples
         learner.learn(unpack([lesson.labelled for lesson in lessons]), labels)
+        if skipped := len(labels) - (learner.examples - before):
+            log.warning("%s articles were not learned from, as their labels are past the first %s", skipped, MAX_LABELS)
         classifier = learner.classifier()
         publication.snapshots = {"classifier": arrays.dump(classifier), "checkpoint": arrays.dump(learner.checkpoint())}
         publication.facts |= {"examples": learner.examples, "labels": len(classifier.names)}

@@ -18,7 +18,6 @@ from state.scripts import Argument, Script
 
 JOB = "models"
 CHUNK_BYTES = 1 << 19
-MAX_PAGES = 1_000  # That one publication adds.
 
 STAGE = Script("models/chunks.lua", "models/stage.lua")
 PUBLISH = Script("models/chunks.lua", "models/publish.lua")

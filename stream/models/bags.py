@@ -54,6 +54,10 @@ def unpack(parts: Sequence[Bags]) -> Counts:
     )
 
 
+def stack(upper: Counts, lower: Counts) -> Counts:
+    return unpack([pack(upper), pack(lower)])
+
+
 def unit_rows(
     weights: NDArray[np.float32], columns: NDArray[np.integer], ends: NDArray[np.integer], width: int
 ) -> csr_array:

@@ -48,4 +48,5 @@ def _inputs(lead: Floats) -> Floats:
 
 
 def _logistic(values: Floats) -> Floats:
-    return (1 + np.tanh(values / 2)) / 2
+    chances: Floats = (1 + np.tanh(values / 2)) / 2
+    return chances

@@ -77,8 +77,7 @@ def _distance(closeness: Dense, squares: Dense, distance: Distance) -> Dense:
 
 
 def _squares(rows: Points) -> Dense:
-    squares: Dense = rows.multiply(rows).sum(axis=1) if isinstance(rows, csr_array) else np.vecdot(rows, rows)
-    return squares
+    return np.asarray(rows.multiply(rows).sum(axis=1) if isinstance(rows, csr_array) else np.vecdot(rows, rows))
 
 
 def _less_mean(rows: Dense) -> Dense:

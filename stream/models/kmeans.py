@@ -1,6 +1,6 @@
 """Mini-batch K-Means."""
 
-from typing import NamedTuple
+from typing import NamedTuple, cast
 
 import numpy as np
 from scipy.sparse import csr_array
@@ -59,7 +59,7 @@ def groups(members: Indices, k: int) -> list[Indices]:
 
 def totals(points: Points, members: Indices, k: int) -> Dense:
     """The sum of each cluster's points."""
-    return dense(membership(members, k) @ points)
+    return dense(cast(Points, membership(members, k) @ points))
 
 
 def membership(members: Indices, k: int) -> csr_array:

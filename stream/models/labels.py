@@ -10,7 +10,8 @@ from scipy.sparse import csr_array
 
 from stream.models import bayes, calibration
 from stream.models.arrays import Thin
-from stream.models.bags import Counts, unit_rows
+from stream.models.bags import Counts, stack, unit_rows
+from stream.models.rehearsal import Rehearsal
 from stream.models.settings import MAX_LABELS
 
 HISTORY = 2_000  # Latest predictions that confidence and accuracy are measured on.
@@ -48,6 +49,7 @@ class Checkpoint(msgspec.Struct):
     counts: Thin
     leads: np.ndarray
     right: np.ndarray
+    rehearsal: Rehearsal
 
 
 class Learner:
@@ -58,6 +60,7 @@ class Learner:
         self._model = bayes.NaiveBayes(bayes.Recipe(), saved.counts.full() if saved else None)
         self._leads = saved.leads if saved else np.zeros(0)
         self._right = saved.right if saved else np.zeros(0, np.bool_)
+        self._rehearsal = saved.rehearsal if saved else Rehearsal()
 
     @property
     def accuracy(self) -> float | None:
@@ -71,16 +74,10 @@ class Learner:
                 self._numbers.setdefault(name, len(self._numbers))
         self._model.widen(len(self._numbers))
         labels = np.array([self._numbers.get(name, -1) for name in names], np.intp)
-        # Archives are often sorted by label, and a run of one label is too easy to learn from.
-        order = np.random.default_rng(self.examples).permutation(np.flatnonzero(labels >= 0))
-        counts, labels = counts[order], labels[order]
-        self.examples += len(labels)
-        self._articles += np.bincount(counts.indices & (bayes.MAX_ROWS - 1), minlength=bayes.MAX_ROWS)
-        scores = self._model.learn(_weigh(counts, self._articles, self.examples), labels, self._words())
-        tested = scores.max(axis=1) > bayes.NEVER / 2
-        scores, labels = scores[tested][-HISTORY:], labels[tested][-HISTORY:]
-        self._leads = np.concatenate([self._leads, calibration.leads(bayes.SHARPNESS * scores)])[-HISTORY:]
-        self._right = np.concatenate([self._right, scores.argmax(axis=1) == labels])[-HISTORY:]
+        if (labels < 0).any():
+            counts, labels = counts[np.flatnonzero(labels >= 0)], labels[labels >= 0]
+        if len(labels):
+            self._learn(counts, labels)
 
     def classifier(self) -> Classifier:
         tables = Thin.of(self._articles), Thin.of(self._model.weights), self._model.offsets(self._words())
@@ -88,7 +85,26 @@ class Learner:
 
     def checkpoint(self) -> Checkpoint:
         tables = Thin.of(self._articles), Thin.of(self._model.counts)
-        return Checkpoint(list(self._numbers), self.examples, *tables, self._leads, self._right)
+        return Checkpoint(list(self._numbers), self.examples, *tables, self._leads, self._right, self._rehearsal)
+
+    def _learn(self, counts: Counts, labels: NDArray[np.intp]) -> None:
+        random = np.random.default_rng(self.examples)
+        self.examples += len(labels)
+        self._articles += np.bincount(counts.indices & (bayes.MAX_ROWS - 1), minlength=bayes.MAX_ROWS)
+        in_runs = self._rehearsal.in_runs(labels)
+        old_counts, old_labels = self._rehearsal.recall(int(in_runs.sum()), random)
+        self._rehearsal.keep(counts, labels)
+        fair = np.ones(len(labels), np.bool_)
+        if len(old_labels):  # Neither a rehearsed example nor one in a run is a fair test.
+            fair = np.pad(~in_runs, (0, len(old_labels)))
+            counts, labels = stack(counts, old_counts), np.concatenate([labels, old_labels])
+        order = random.permutation(len(labels))
+        vectors = _weigh(counts[order], self._articles, self.examples)
+        scores = self._model.learn(vectors, labels[order], self._words())
+        contested = (scores > bayes.NEVER / 2).sum(axis=1) > 1
+        tests = np.flatnonzero(fair[order] & contested)[-HISTORY:]
+        self._leads = np.concatenate([self._leads, calibration.leads(bayes.SHARPNESS * scores[tests])])[-HISTORY:]
+        self._right = np.concatenate([self._right, scores[tests].argmax(axis=1) == labels[order[tests]]])[-HISTORY:]
 
     def _words(self) -> int:
         return max(1, int(np.count_nonzero(self._articles.reshape(-1, len(self._model.weights)).any(axis=0))))

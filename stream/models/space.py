@@ -70,4 +70,4 @@ def _orthonormal(columns: Dense) -> Dense:
     wide = columns.astype(np.float64)
     squares, turn = np.linalg.eigh(wide.T @ wide)
     real = np.flatnonzero(squares > squares[-1] * 1e-10)[::-1]
-    return columns @ (turn[:, real] / np.sqrt(squares[real])).astype(np.float32)
+    return np.asarray(columns @ (turn[:, real] / np.sqrt(squares[real])).astype(np.float32))
