@@ -2,7 +2,7 @@
 
 import threading
 from collections.abc import Collection, Iterable, Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from datetime import timedelta
 from functools import partial
 from typing import Any, Self
@@ -111,9 +111,16 @@ class Broker:
                 raise
 
     def _describe(self, names: Iterable[str]) -> dict[str, Any]:
+        names = list(names)
+        if self._admin_client:
+            with suppress(Unavailable):  # The connection may date from before a restart.
+                return self._ask_about(names)
+        return self._ask_about(names)
+
+    def _ask_about(self, names: list[str]) -> dict[str, Any]:
         found = {}
         with self._admin() as admin:
-            for topic in admin.describe_topics(list(names)):
+            for topic in admin.describe_topics(names):
                 error = errors.for_code(topic["error_code"])
                 if error is errors.NoError:
                     found[topic["name"]] = topic

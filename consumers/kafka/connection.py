@@ -9,10 +9,8 @@ from typing import Any, TypeVar
 from urllib.parse import urlsplit
 
 from kafka import errors
-from kafka.net.compat import KafkaNetClient
-from kafka.net.manager import KafkaConnectionManager
-from kafka.net.selector import NetworkSelector
 
+from consumers.kafka.network import REFUSED_LOGINS, network
 from consumers.kafka.settings import KafkaSettings
 from stream.errors import NewsfoldError, Unavailable, UsageError
 
@@ -21,7 +19,6 @@ REPLY_SECONDS = 5
 DIAGNOSE_SECONDS = 1
 LONGEST_BACKOFF_SECONDS = 1  # The library's 30 s would keep a worker away long after its broker is back.
 DEFAULT_PORT = 9092
-REFUSED_LOGINS = (errors.SaslAuthenticationFailedError, errors.UnsupportedSaslMechanismError)
 
 Client = TypeVar("Client")
 
@@ -31,25 +28,6 @@ logging.getLogger("kafka").setLevel(logging.CRITICAL + 1)
 
 class OffsetOutOfRange(NewsfoldError):
     """The position asked for is no longer, or not yet, in its partition."""
-
-
-class _Manager(KafkaConnectionManager):  # type: ignore[misc]
-    """Gives up on a refused first login. The library would try it again and again, and then report a timeout."""
-
-    refusal: Exception | None = None
-
-    def get_connection(self, node_id: Any, *arguments: Any, **options: Any) -> Any:
-        if not self.cluster.is_bootstrap(node_id) or self.bootstrapped:
-            return super().get_connection(node_id, *arguments, **options)
-        if self.refusal:
-            raise self.refusal
-        connection = super().get_connection(node_id, *arguments, **options)
-        connection.init_future.add_errback(self._remember)
-        return connection
-
-    def _remember(self, error: Exception) -> None:
-        if isinstance(error, REFUSED_LOGINS):
-            self.refusal = error
 
 
 class Connection:
@@ -74,14 +52,13 @@ class Connection:
     def open(self, kind: Callable[..., Client], **options: Any) -> Client:
         networks = []
 
-        def network(**configuration: Any) -> Any:
-            selector = NetworkSelector(**configuration)
-            networks.append(KafkaNetClient(selector, _Manager(selector, **configuration)))
+        def kept_network(**configuration: Any) -> Any:
+            networks.append(network(**configuration))
             return networks[0]
 
         with self.plain_errors():
             try:
-                return kind(**self._options | options, kafka_client=network)
+                return kind(**self._options | options, kafka_client=kept_network)
             except errors.KafkaError as error:
                 for opened in networks:
                     opened.close()  # A client that fails to start leaves its thread and sockets behind.
@@ -95,7 +72,9 @@ class Connection:
             yield
         except REFUSED_LOGINS as error:
             fix = "check --kafka-user, --kafka-password and --kafka-mechanism"
-            raise NewsfoldError(f"{self._where} refused the login ({_describe(error)}): {fix}") from None
+            raise NewsfoldError(
+                f"{self._where} refused the login ({_describe(error).rpartition(': ')[2]}): {fix}"
+            ) from None
         except errors.AuthorizationError as error:
             raise NewsfoldError(f"{self._where} does not allow this user that: {_describe(error)}") from None
         except errors.OffsetOutOfRangeError as error:

@@ -14,7 +14,6 @@ from consumers.kafka.records import Message, unpack
 
 OPTIONS = {
     "enable_auto_commit": False,
-    "allow_auto_create_topics": False,
     "auto_offset_reset": "none",
     "isolation_level": "read_committed",
     "metrics_enabled": False,
@@ -58,6 +57,10 @@ class Consumer(KafkaConsumer):  # type: ignore[misc]
 
 
 class _Coordinator(ConsumerCoordinator):  # type: ignore[misc]
+    def need_rejoin(self) -> bool:
+        # The library forgets a join under way once its cause has passed, and is left with no partitions for good.
+        return bool(self.rejoining or super().need_rejoin())
+
     async def join_group_async(self, timeout_ms: float | None = None) -> Any:
         # The library drops a join that ended between two polls and starts another, so the group never settles.
         join, generation = self._join_task, self._generation

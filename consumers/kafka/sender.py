@@ -14,6 +14,7 @@ from consumers.kafka.records import Headers, Outgoing, key_hash, pack
 from stream.errors import NewsfoldError
 
 DELIVERY_SECONDS = 8  # Retries included: enough for a partition to get a new leader.
+CLOSE_SECONDS = 0.5  # A thread that is stuck on a silent broker ends by itself later.
 BATCH_BYTES = 900_000  # Under a broker's default limit of 1 MiB.
 LARGEST_DEAD_LETTER = 64 << 20  # A broker's default limit for a request is 100 MiB.
 CUT = "original-size"
@@ -21,7 +22,6 @@ OPTIONS = {
     "enable_idempotence": True,
     "acks": "all",
     "compression_type": "lz4",
-    "allow_auto_create_topics": False,
     "metrics_enabled": False,
     "max_block_ms": REPLY_SECONDS * 1000,
     "delivery_timeout_ms": DELIVERY_SECONDS * 1000,
@@ -83,7 +83,7 @@ class Sender:
         producer, self._producer = self._producer, None
         if producer:
             producer._sender.force_close()  # Its own `close` would first wait for what cannot be delivered.
-            producer._sender.join(REPLY_SECONDS)
+            producer._sender.join(CLOSE_SECONDS)
             with suppress(errors.KafkaError):
                 producer.close(timeout=0)
 
@@ -99,11 +99,17 @@ class Sender:
             self._producer._sender._can_split = lambda batch, error: False  # Its way needs a future a message.
         return self._producer
 
+    def _partition_count(self, topic: str) -> int:
+        try:
+            return len(self._connected().partitions_for(topic))
+        except errors.KafkaTimeoutError:
+            raise errors.KafkaTimeoutError(f"found no topic {topic} in {REPLY_SECONDS} s") from None
+
     def _partition(self, waiting: dict[str, list[Outgoing]]) -> dict[TopicPartition, list[Outgoing]]:
         self._flushes += 1
         queues = {}
         for topic, messages in waiting.items():
-            count = len(self._connected().partitions_for(topic))
+            count = self._partition_count(topic)
             parts: list[list[Outgoing]] = [[] for _ in range(count)]
             for message in messages:
                 parts[(self._flushes if message[0] is None else key_hash(message[0])) % count].append(message)
@@ -119,7 +125,7 @@ class Sender:
         """Send one batch from the head of each queue. With one in flight, a refusal cannot reorder a partition."""
         producer = self._connected()
         for topic in {part.topic for part in queues}:
-            producer.partitions_for(topic)  # A new producer has yet to learn the leaders.
+            self._partition_count(topic)  # A new producer has yet to learn the leaders.
         batches = [_batch(producer, part, queue, self._batch_bytes[part.topic]) for part, queue in queues.items()]
         _deliver(producer, [batch for batch, _ in batches])
         for batch, size in batches:

@@ -62,6 +62,18 @@ def from_the_start(broker, *topics):
     return consumer
 
 
+class FromTheStart(ConsumerRebalanceListener):
+    def __init__(self, consumer):
+        self.consumer = consumer
+
+    def on_partitions_revoked(self, parts):
+        pass
+
+    def on_partitions_assigned(self, parts):
+        for part in parts:
+            self.consumer.seek(part, 0)
+
+
 def poll(consumer, most=500):
     return [message for messages in consumer.poll(50, most).values() for message in messages]
 
@@ -157,17 +169,6 @@ def test_a_backlog_does_not_hold_up_live_news(broker, topic, admin):
 
 
 def test_a_group_settles_although_its_members_poll_seldom(broker, topic, admin):
-    class FromTheStart(ConsumerRebalanceListener):
-        def __init__(self, consumer):
-            self.consumer = consumer
-
-        def on_partitions_revoked(self, parts):
-            pass
-
-        def on_partitions_assigned(self, parts):
-            for part in parts:
-                self.consumer.seek(part, 0)
-
     def work(consumer):
         while not done.wait(0.3):
             consumer.poll(0)
@@ -188,6 +189,27 @@ def test_a_group_settles_although_its_members_poll_seldom(broker, topic, admin):
         part = min(member.assignment())
         member.commit_soon({part: 0})
         assert list(wait_until(lambda: admin.list_group_offsets(group)[group], "the commit", seconds=20)) == [part]
+
+
+def test_a_join_that_outlasts_its_cause_is_completed(broker, topic):
+    with broker.consumer(broker.settings.group) as consumer:
+        consumer.subscribe([topic], listener=FromTheStart(consumer))
+        wait_until(lambda: poll(consumer) or consumer.assignment(), "the first join", seconds=20)
+        consumer._coordinator._assignment_snapshot = {}  # As if the topic had just grown.
+        consumer.poll(0)
+        time.sleep(0.2)
+        wait_until(lambda: poll(consumer) or consumer.assignment(), "the second join", seconds=20)
+
+
+def test_using_a_missing_topic_does_not_create_it(broker, monkeypatch):
+    monkeypatch.setitem(sender.OPTIONS, "max_block_ms", 500)
+    [absent] = broker.settings.input_topic
+    with broker.consumer(None) as consumer, broker.sender() as out:
+        consumer.subscribe([absent])
+        out.send(absent, b"key", b"value")
+        with pytest.raises(Unavailable, match=f"found no topic {absent}"):
+            out.flush()
+    assert broker.topic_ids([absent]) == {}
 
 
 def test_topics_are_created_once_and_to_measure(broker, admin):
