@@ -1,12 +1,97 @@
-"""Puts the routes together."""
+"""Puts the routes together, behind the access rule, and gives every failure a clear answer."""
+
+from collections.abc import Mapping
+from pathlib import Path
+from typing import Any
 
 from starlette.applications import Starlette
-from starlette.types import ASGIApp
+from starlette.datastructures import Headers, MutableHeaders
+from starlette.exceptions import HTTPException
+from starlette.requests import Request
+from starlette.responses import Response
+from starlette.routing import Mount, Route
+from starlette.staticfiles import StaticFiles
+from starlette.types import ASGIApp, Message, Receive, Scope, Send
 
+from consumers.files.lines import json_lines
 from newsfold.settings import HttpSettings
+from newsfold.web import api, console, openapi
+from newsfold.web.access import refusal
+from newsfold.web.endpoints import route
 from newsfold.web.probes import ReaderAlone, Service, probe_routes
+from newsfold.web.rendering import render
 from newsfold.web.store import Store
+from stream.articles.rejected import Rejected
+from stream.errors import NewsfoldError, NotFound
+
+HEADERS = {
+    "Content-Security-Policy": (
+        "default-src 'none'; style-src 'self'; img-src 'self'; form-action 'self'; base-uri 'none'; "
+        "frame-ancestors 'none'"
+    ),
+    "X-Content-Type-Options": "nosniff",
+    "Referrer-Policy": "no-referrer",
+    "Cross-Origin-Resource-Policy": "same-origin",
+    "Cache-Control": "private, no-cache",
+}
 
 
 def create_app(store: Store, service: Service | None, settings: HttpSettings, *, loopback: bool) -> ASGIApp:
-    return Starlette(routes=probe_routes(service or ReaderAlone(store)))
+    probes = probe_routes(service or ReaderAlone(store))
+    open_to_all = {probe.path for probe in probes}
+
+    def as_page(page: console.Screen, status: int = 200) -> Response:
+        return Response(render(page.template, namespace_name=store.name, **page.values), status, media_type="text/html")
+
+    def explain_failure(request: Request, error: Exception) -> Response:
+        status, message = _status_and_message(error)
+        if request.scope["path"].startswith("/v1/"):
+            response = _as_json(openapi.Problem(message), status)
+        else:
+            response = as_page(console.Screen("problem", status=status, message=message), status)
+        response.headers.update(getattr(error, "headers", None) or {})
+        return response
+
+    routes = Starlette(
+        routes=[
+            *probes,
+            *(route(path, view, store, _as_json) for path, view in api.VIEWS.items()),
+            *(route(path, view, store, as_page) for path, view in console.VIEWS.items()),
+            Route("/v1/openapi.json", lambda _: _as_json(openapi.description())),
+            Mount("/static", StaticFiles(directory=Path(__file__).parent / "static")),
+        ],
+        exception_handlers=dict.fromkeys((HTTPException, NewsfoldError, Rejected, Exception), explain_failure),
+    )
+    routes.router.redirect_slashes = False
+
+    async def app(scope: Scope, receive: Receive, send: Send) -> None:
+        async def send_with_headers(message: Message) -> None:
+            if message["type"] == "http.response.start":
+                MutableHeaders(scope=message).update(HEADERS)
+            await send(message)
+
+        # Routes match the path still escaped, so that the id `a/b` is one part of it.
+        scope["path"] = scope["raw_path"].decode("latin-1")
+        answer: ASGIApp = routes
+        if scope["path"] not in open_to_all and (refused := refusal(Headers(scope=scope), settings, loopback=loopback)):
+            answer = _as_json(openapi.Problem(refused.detail), refused.status_code, refused.headers)
+        await answer(scope, receive, send_with_headers)
+
+    return app
+
+
+def _as_json(value: Any, status: int = 200, headers: Mapping[str, str] | None = None) -> Response:
+    return Response(json_lines([value]), status, headers, "application/json")
+
+
+def _status_and_message(error: Exception) -> tuple[int, str]:
+    match error:
+        case HTTPException():
+            return error.status_code, error.detail
+        case Rejected():
+            return 400, str(error)
+        case NotFound():
+            return 404, str(error)
+        case NewsfoldError():
+            return 503, str(error)
+    return 500, "newsfold failed to answer; its log has the cause"

@@ -5,7 +5,7 @@ import logging
 import socket
 import threading
 from collections.abc import Iterator
-from contextlib import closing, contextmanager
+from contextlib import closing, contextmanager, suppress
 
 import uvicorn
 
@@ -14,12 +14,13 @@ from newsfold.web.app import create_app
 from newsfold.web.probes import Service
 from newsfold.web.store import Store
 from stream.copies.settings import CopySettings
-from stream.errors import NewsfoldError
+from stream.errors import NewsfoldError, Unavailable
 
 log = logging.getLogger(__name__)
 
 FINISH_SECONDS = 1  # For the requests in hand, on the way out.
 STOP_SECONDS = 2
+HEAD_BYTES = 256 * 1024  # Room for two ids of the greatest length, escaped.
 
 
 def listen(settings: HttpSettings) -> socket.socket:
@@ -49,12 +50,16 @@ def serving(
 ) -> Iterator[None]:
     loopback = ipaddress.ip_address(listener.getsockname()[0]).is_loopback
     with closing(Store(redis_url, namespace_name, copies)) as store:
+        with suppress(Unavailable), store.reading():
+            pass  # A wrong URL or password is refused now. A Redis that is down may come back.
         config = uvicorn.Config(
             create_app(store, service, settings, loopback=loopback),
             log_config=None,
             access_log=False,
             lifespan="off",
             ws="none",
+            http="h11",
+            h11_max_incomplete_event_size=HEAD_BYTES,
             server_header=False,
             timeout_graceful_shutdown=FINISH_SECONDS,
         )

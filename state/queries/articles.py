@@ -5,9 +5,11 @@ from collections.abc import Sequence
 import msgspec
 
 from state.graph.read import read_records
+from state.graph.records import Record
 from state.namespace import Namespace
+from state.queries.results import current_results
 from stream.clock import iso
-from stream.results import Role
+from stream.results import Result, Role
 
 DATED_RANK = 25  # Characters before the id. See graph/clusters.lua.
 
@@ -22,14 +24,45 @@ class Headline(msgspec.Struct):
     role: Role
 
 
+class StoredArticle(Result, kw_only=True):
+    """An article's current result, and all that is kept of it. Its text never is."""
+
+    title: str
+    source: str
+    url: str
+    published_at: str | None
+    updated_at: str | None
+    arrived_at: str
+
+
 def headlines(namespace: Namespace, ids: Sequence[str]) -> list[Headline]:
     """Those of the articles that exist, in the order given."""
-    found = []
-    for id, record in read_records(namespace, ids).items():
-        content = record.content
-        published = None if content.published_at is None else iso(content.published_at)
-        found.append(Headline(id, content.title, content.source, content.url, published, record.cluster, record.role))
-    return found
+    return [headline(id, record) for id, record in read_records(namespace, ids).items()]
+
+
+def headline(id: str, record: Record) -> Headline:
+    content = record.content
+    return Headline(
+        id, content.title, content.source, content.url, _iso(content.published_at), record.cluster, record.role
+    )
+
+
+def stored_articles(namespace: Namespace, ids: Sequence[str]) -> list[StoredArticle]:
+    """Those of the articles that exist, in the order given."""
+    records = read_records(namespace, ids)
+    return [
+        StoredArticle(
+            **msgspec.structs.asdict(result),
+            title=content.title,
+            source=content.source,
+            url=content.url,
+            published_at=_iso(content.published_at),
+            updated_at=_iso(content.updated_at),
+            arrived_at=iso(content.arrived),
+        )
+        for result in current_results(namespace, list(records))
+        if result.cluster_id and (content := records[result.id].content)
+    ]
 
 
 def follow_redirects(namespace: Namespace, cluster_id: str) -> str:
@@ -43,3 +76,7 @@ def member_ids(namespace: Namespace, cluster_id: str, count: int = -1, offset: i
     """The members of a cluster of two or more, in order of publication."""
     found = namespace.client.zrangebylex(namespace.key("dated"), f"[{cluster_id}\0", f"({cluster_id}\1", offset, count)
     return [place[len(cluster_id) + 1 + DATED_RANK :].decode() for place in found]
+
+
+def _iso(milliseconds: int | None) -> str | None:
+    return None if milliseconds is None else iso(milliseconds)

@@ -14,6 +14,7 @@ class Topic(msgspec.Struct):
     size: int
     top_terms: list[str]
     headlines: list[str]
+    article_ids: list[str]  # Of the headlines.
 
 
 def topics(namespace: Namespace, count: int | None = None, offset: int = 0) -> list[Topic]:
@@ -21,12 +22,9 @@ def topics(namespace: Namespace, count: int | None = None, offset: int = 0) -> l
     sizes = {id.decode(): int(size) for id, size in namespace.client.hgetall(namespace.key("topic-sizes")).items()}
     summaries = sorted(topic_summaries(namespace), key=lambda summary: -sizes.get(summary.id, 0))[offset:][:count]
     titles = {found.id: found.title for found in headlines(namespace, [id for s in summaries for id in s.article_ids])}
-    return [
-        Topic(
-            summary.id,
-            sizes.get(summary.id, 0),
-            summary.terms,
-            list(dict.fromkeys(filter(None, map(titles.get, summary.article_ids))))[:HEADLINES],
-        )
-        for summary in summaries
-    ]
+    listed = []
+    for summary in summaries:
+        typical = list({titles[id]: id for id in summary.article_ids if titles.get(id)}.items())[:HEADLINES]
+        shown, ids = [title for title, _ in typical], [id for _, id in typical]
+        listed.append(Topic(summary.id, sizes.get(summary.id, 0), summary.terms, shown, ids))
+    return listed

@@ -1,0 +1,88 @@
+"""What `demo` prints: the four answers, read back from the stored state."""
+
+import difflib
+from collections.abc import Iterator
+
+from rich.console import Console
+from rich.table import Table
+from rich.text import Text
+
+from consumers.pipeline.inquiries import explain
+from consumers.pipeline.pipeline import Pipeline
+from state.graph.read import read_records
+from state.namespace import Namespace
+from state.queries.articles import StoredArticle, stored_articles
+from state.queries.stories import all_stories
+from state.queries.topics import topics
+
+MOST_ROWS = 5  # Of each section, so that the tour stays short.
+TERMS = 6
+
+Row = tuple[str, Text]  # A short note, and what it is about.
+
+
+def print_tour(pipeline: Pipeline, ids: list[str]) -> None:
+    namespace, console = pipeline.namespace, Console(highlight=False, markup=False)
+    articles = stored_articles(namespace, ids)
+    shown = [article for article in articles if not article.is_duplicate]
+    console.print(f"{len(articles)} articles in English and Chinese fold into {len(shown)} reports.", style="bold")
+    console.print("The sample is fiction written by a language model: none of it happened.", style="dim")
+    sections = {
+        "Copies, folded under the article to show": _copies(articles, shown),
+        "Look-alikes, kept apart": _look_alikes(pipeline, shown),
+        "Stories: reports of one event, whoever wrote them": _stories(namespace),
+        "Topics: broad themes, found without labels": _topics(namespace),
+        "Labels, learned from the articles that came with one": _labels(namespace, articles),
+    }
+    for heading, rows in sections.items():
+        table = Table.grid(padding=(0, 2))
+        table.add_column(justify="right", style="cyan", width=14)
+        table.add_column(overflow="fold")
+        for row in rows:
+            table.add_row(*row)
+        console.print(f"\n{heading}", style="bold")
+        console.print(table)
+
+
+def _copies(articles: list[StoredArticle], shown: list[StoredArticle]) -> Iterator[Row]:
+    for report in sorted(shown, key=lambda article: -article.cluster_size)[:MOST_ROWS]:
+        yield f"{report.cluster_size} articles", _credited(report)
+        for copy in articles:
+            if copy.is_duplicate and copy.cluster_id == report.cluster_id:
+                yield "", Text("  + ") + _credited(copy)
+
+
+def _look_alikes(pipeline: Pipeline, shown: list[StoredArticle]) -> Iterator[Row]:
+    """Reports whose headlines are nearly the same, and the reason that `explain` gives."""
+    firsts: dict[str, StoredArticle] = {}
+    told = set()
+    for article in shown:
+        alike = difflib.get_close_matches(article.title, firsts, 1)
+        if not alike:
+            firsts[article.title] = article
+        elif (first := firsts[alike[0]]).id not in told:
+            told.add(first.id)
+            yield first.id, Text(first.title)
+            yield article.id, Text(article.title)
+            yield "", Text("  " + explain(pipeline.namespace, first.id, article.id, lambda: pipeline).reason, "yellow")
+
+
+def _stories(namespace: Namespace) -> Iterator[Row]:
+    for story in list(all_stories(namespace))[:MOST_ROWS]:
+        yield f"{story.articles} articles", Text.assemble(story.headline, (f"  {story.reports} reports", "dim"))
+
+
+def _topics(namespace: Namespace) -> Iterator[Row]:
+    for topic in topics(namespace, MOST_ROWS):
+        yield f"{topic.size} articles", Text(", ".join(topic.top_terms[:TERMS]))
+
+
+def _labels(namespace: Namespace, articles: list[StoredArticle]) -> Iterator[Row]:
+    records = read_records(namespace, [article.id for article in articles])
+    guessed = {article.label: article for article in articles if not records[article.id].content.label}
+    for article in list(guessed.values())[:MOST_ROWS]:
+        yield f"{article.label} {article.label_confidence:4.0%}", Text(article.title)
+
+
+def _credited(article: StoredArticle) -> Text:
+    return Text.assemble(article.title, (f"  {article.source}", "dim"))

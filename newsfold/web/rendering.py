@@ -1,0 +1,69 @@
+"""Fills the templates. Every value is escaped, so that what articles say stays text."""
+
+import re
+from typing import Any
+from urllib.parse import urlencode
+
+import jinja2
+
+from newsfold.web.charts import milliseconds
+from state.queries.recent import RECENT_ARTICLES
+from state.queries.stories import REPORTS_SOUGHT_AMONG
+
+# The first that matches wins: Japanese and Korean use Han characters too.
+SCRIPTS = {
+    "ja": re.compile("[\u3041-\u30fa]"),
+    "ko": re.compile("[\uac00-\ud7a3]"),
+    "zh": re.compile("[\u3400-\u9fff]"),
+    "th": re.compile("[\u0e01-\u0e5b]"),
+    "": re.compile("[\u0370-\u1dff]"),  # Other alphabets, each of many languages.
+}
+WEB_ADDRESS = re.compile(r"https?://[^\s/\\]", re.IGNORECASE | re.ASCII)
+
+
+def language(text: str) -> str:
+    """Judged by script alone. It has the browser choose the right glyphs and line breaks."""
+    found = next((tag for tag, script in SCRIPTS.items() if script.search(text)), "en")
+    if found != "zh":
+        return found
+    simplified, traditional = (text.encode(charset, "replace").count(b"?") for charset in ("gb2312", "big5"))
+    return "zh-Hant" if traditional < simplified else "zh-Hans"
+
+
+def link(path: str, **parameters: Any) -> str:
+    query = urlencode({name: value for name, value in parameters.items() if value})
+    return f"{path}?{query}" if query else path
+
+
+def counted(number: int, noun: str, plural: str = "") -> str:
+    return f"{number:,} {noun if number == 1 else plural or noun + 's'}"
+
+
+def duration(hours: float) -> str:
+    minutes = round(hours * 60)
+    if minutes < 60:
+        return f"{minutes} min"
+    return f"{hours:.1f}".removesuffix(".0") + " h" if hours < 48 else f"{hours / 24:,.0f} days"
+
+
+def hours_between(start: str, end: str) -> float:
+    return (milliseconds(end) - milliseconds(start)) / 3_600_000
+
+
+_templates = jinja2.Environment(
+    loader=jinja2.PackageLoader(__package__),
+    autoescape=True,
+    undefined=jinja2.StrictUndefined,
+    trim_blocks=True,
+    lstrip_blocks=True,
+    auto_reload=False,
+)
+_templates.filters.update(language=language, counted=counted, duration=duration)
+_templates.tests.update(web_address=WEB_ADDRESS.match)
+_templates.globals.update(
+    link=link, hours_between=hours_between, RECENT_ARTICLES=RECENT_ARTICLES, REPORTS_SOUGHT_AMONG=REPORTS_SOUGHT_AMONG
+)
+
+
+def render(template: str, **values: Any) -> str:
+    return _templates.get_template(f"{template}.html").render(values)
