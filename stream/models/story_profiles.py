@@ -11,6 +11,7 @@ from xxhash import xxh3_64_intdigest
 
 from stream.articles.article import Article
 from stream.text.counting import FEATURE_BITS
+from stream.text.hashing import scramble
 from stream.text.words import Terms
 
 KEYWORDS = 48
@@ -39,9 +40,7 @@ STOCK_WORD, TELLING_WORD = 0.3, 0.6
 SHORT_REPORT, LONG_REPORT = 40, 190  # Distinct words.
 
 
-def profiles(
-    terms: Terms, vectors: "csr_array[np.float32]", articles: Sequence[Article], now: int
-) -> NDArray[np.void]:
+def profiles(terms: Terms, vectors: "csr_array[np.float32]", articles: Sequence[Article], now: int) -> NDArray[np.void]:
     """A PROFILE for each article. `vectors` has the entries of `terms.counts`."""
     found = np.zeros(len(articles), PROFILE)
     names = (f"{article.id}\n{article.published_at}\n{article.title}".encode() for article in articles)
@@ -53,7 +52,9 @@ def profiles(
 
 
 @njit(cache=True, nogil=True)
-def heaviest(weights: NDArray[np.float32], features: NDArray[np.int32], keywords: NDArray[np.uint32]) -> NDArray[np.int32]:
+def heaviest(
+    weights: NDArray[np.float32], features: NDArray[np.int32], keywords: NDArray[np.uint32]
+) -> NDArray[np.int32]:
     """Fill `keywords` with the heaviest features, and return where in `features` each one is.
 
     >>> keywords = np.zeros(2, np.uint32)
@@ -97,7 +98,7 @@ def _fill(
         boosted = np.empty(end - start, np.float32)
         for at in range(start, end):
             boosted[at - start] = weights[at] * (1 + LEAD_BOOST * LEAD_WORDS / (LEAD_WORDS + mentions[at]["place"]))
-            profile["fingerprint"] = (profile["fingerprint"] ^ features[at]) * 0x2545F4914F6CDD1D
+            profile["fingerprint"] = scramble(profile["fingerprint"] ^ features[at])
         profile["brevity"] = min(max((LONG_REPORT - (end - start)) / (LONG_REPORT - SHORT_REPORT), 0), 1)
         chosen, trust, rarest = heaviest(boosted, features[start:end], profile["keywords"]), profile["trust"], 0.0
         for rank, at in enumerate(chosen):
@@ -107,5 +108,3 @@ def _fill(
         for rank in range(len(chosen)):
             telling = (trust[rank] / rarest - STOCK_WORD) / (TELLING_WORD - STOCK_WORD)
             trust[rank] = min(max(telling, 1 - profile["brevity"]), 1)
-
-

@@ -11,6 +11,7 @@ from numba import njit
 from numpy.typing import NDArray
 
 from stream.models.story_profiles import FEATURE_MASK, KEYWORDS
+from stream.text.hashing import scramble
 
 STEP = np.dtype(
     [
@@ -28,7 +29,7 @@ STEP = np.dtype(
 # in reach however much news of other dates comes later.
 LISTED_KEYWORDS = 10
 PERIOD_DAYS = 4
-ALL_TIME = -1 << 30
+ALL_TIME = -1000_003  # A period in which nothing was published.
 BUCKET_DEPTH = 8
 # A bucket holds its newest postings. A posting is a tag of its key << SLOT_BITS | a slot of the ring.
 SLOT_BITS = 24
@@ -54,7 +55,7 @@ class Window(NamedTuple):
 
 @njit(cache=True, nogil=True, inline="always")
 def key_of(keyword: int, period: int) -> int:
-    return (period * (FEATURE_MASK + 1) + (keyword & FEATURE_MASK)) * 0x2545F4914F6CDD1D
+    return scramble(period * (FEATURE_MASK + 1) + (keyword & FEATURE_MASK))
 
 
 @njit(cache=True, nogil=True, inline="always")

@@ -4,15 +4,36 @@ import numpy as np
 from numba import njit
 from numpy.typing import NDArray
 
-from stream.text.lexicon import FIRST_HAN, HAS_LONGER, LAST_HAN, NO_WORD, ROOT, Lexicon, cost_of, slot_of
+from stream.text.lexicon import (
+    FIRST_HAN,
+    HAS_LONGER,
+    KEY_SHIFT,
+    LAST_HAN,
+    NO_WORD,
+    ROOT,
+    Lexicon,
+    cost_of,
+    first_slot,
+    key_of,
+    slot_of,
+)
 
-# The columns of a `route`, which has a row for each character and one more.
+SHORT = 4  # Nearly all words have at most this many characters.
+# The columns of a route, which has a row for each character. Columns 0 to SHORT - 1 first hold the trie's nodes for
+# the 1 to SHORT characters from here. Then they are reused:
 LENGTH = 0  # Of the word that starts here.
 COST = 1  # Of that word.
-_REST = 2  # The cost of all from here on. Viterbi reuses the column for its back pointers.
-COLUMNS = 3
+_REST = 2  # The cost of all from here on.
+_BACK = 3  # Viterbi's back pointers.
 
+_STRETCH = 500  # Characters that are looked up together.
+_NEVER = 1 << 60
 _B, _M, _E, _S = range(4)
+
+
+@njit(cache=True, nogil=True)
+def new_route(characters: int) -> NDArray[np.int64]:
+    return np.empty((characters + 1, SHORT), np.int64)
 
 
 @njit(cache=True, nogil=True, inline="always")
@@ -20,26 +41,78 @@ def is_han(point: int) -> bool:
     return FIRST_HAN <= point <= LAST_HAN
 
 
-@njit(cache=True, nogil=True)
+@njit(cache=True, nogil=True, _nrt=True)
+def look_up(trie: NDArray[np.int64], text: NDArray[np.uint32], route: NDArray[np.int64]) -> None:
+    """Start a route with the nodes of all short words in `text`.
+
+    Walking the trie from one character after another waits on memory at each step. Here every walk of a stretch
+    takes one probe in each round, with no branch on what it finds, so the waits overlap.
+    """
+    walking = np.empty((4, _STRETCH), np.int64)
+    places, keys, slots, probed = walking[0], walking[1], walking[2], walking[3]
+    nodes, last = route.reshape(-1), len(text) - 1
+    nodes[: SHORT * len(text)] = 0
+    for start in range(0, len(text), _STRETCH):
+        walks = min(_STRETCH, len(text) - start)
+        for walk in range(walks):
+            places[walk], keys[walk] = SHORT * (start + walk), key_of(ROOT, text[np.uint64(start + walk)])
+            slots[walk] = first_slot(keys[walk], len(trie))
+        while walks:
+            for walk in range(walks):
+                probed[walk] = trie[np.uint64(slots[walk])]
+            for walk in range(walks):
+                place, key, slot, node = places[walk], keys[walk], slots[walk], probed[walk]
+                length = (place & SHORT - 1) + 1
+                found, after = -np.int64(node >> KEY_SHIFT == key), (place >> 2) + length  # All bits set, or none.
+                nodes[np.uint64(place)] = node & found
+                longer = key_of(slot, text[np.uint64(min(after, last))])
+                places[walk], keys[walk] = place - found, longer & found | key & ~found
+                slots[walk] = first_slot(longer, len(trie)) & found | slot + 1 & len(trie) - 1 & ~found
+                probed[walk] = node & HAS_LONGER & found & (length < SHORT) & (after <= last) | (node != 0) & ~found
+            going = 0
+            for walk in range(walks):
+                to = np.uint64(going)
+                places[to], keys[to], slots[to] = places[walk], keys[walk], slots[walk]
+                going += probed[walk]
+            walks = going
+
+
+@njit(cache=True, nogil=True, inline="always")
+def _through(node: int, rest: int, length: int) -> int:
+    """Ranks a route that starts with this word: by cost, and the longer word on a tie."""
+    return (cost_of(node) + rest << 7 | 127 - length) if cost_of(node) != NO_WORD else _NEVER
+
+
+@njit(cache=True, nogil=True, inline="always")
 def find_route(lexicon: Lexicon, text: NDArray[np.uint32], start: int, end: int, route: NDArray[np.int64]) -> int:
-    """Fill `route` with the cheapest way from each character to `end`, and return its cost from `start`."""
-    trie = lexicon.trie
-    route[end, _REST] = 0
-    for at in range(end - 1, start - 1, -1):
-        length, cost, best, slot = 1, lexicon.rarest, 1 << 62, ROOT
-        for last in range(at, end):
-            slot = slot_of(trie, slot, text[last])
-            node = trie[slot]
-            if cost_of(node) != NO_WORD and cost_of(node) + route[last + 1, _REST] <= best:
-                length, cost = last + 1 - at, cost_of(node)
-                best = cost + route[last + 1, _REST]
-            if not node & HAS_LONGER:
-                break
-        route[at, LENGTH], route[at, COST], route[at, _REST] = length, cost, cost + route[at + length, _REST]
-    return int(route[start, _REST])
+    """After `look_up`, find the cheapest way from each character to `end`, and return its cost from `start`."""
+    trie, beyond = lexicon.trie, _NEVER >> 7
+    rest_1, rest_2, rest_3, rest_4 = 0, beyond, beyond, beyond  # From one to four characters further on.
+    for back in range(end - start):
+        at = np.uint64(end - 1 - back)
+        best = min(
+            _through(route[at, 0], rest_1, 1),
+            _through(route[at, 1], rest_2, 2),
+            _through(route[at, 2], rest_3, 3),
+            _through(route[at, 3], rest_4, 4),
+        )
+        if route[at, SHORT - 1] & HAS_LONGER:
+            slot = ROOT
+            for length in range(1, back + 2):
+                after = end - 1 - back + length
+                slot = slot_of(trie, slot, text[after - 1])
+                best = min(best, _through(trie[slot], route[after, _REST] if after < end else 0, length))
+                if not trie[slot] & HAS_LONGER:
+                    break
+        best = best if best < _NEVER else lexicon.rarest + rest_1 << 7 | 127 - 1
+        rest_1, rest_2, rest_3, rest_4 = best >> 7, rest_1, rest_2, rest_3
+        length = 127 - (best & 127)
+        route[at, LENGTH], route[at, _REST] = length, rest_1
+        route[at, COST] = rest_1 - (route[at + np.uint64(length), _REST] if length <= back else 0)
+    return rest_1
 
 
-@njit(cache=True, nogil=True)
+@njit(cache=True, nogil=True, inline="always")
 def segment(lexicon: Lexicon, text: NDArray[np.uint32], start: int, end: int, route: NDArray[np.int64]) -> None:
     """Split a run of Han characters, letters and digits. Stepping from `start` by LENGTH visits its words."""
     find_route(lexicon, text, start, end, route)
@@ -85,9 +158,9 @@ def _guess_words(lexicon: Lexicon, text: NDArray[np.uint32], start: int, end: in
             _better(m + step[_M, _E] + emit[row, _E], _M, b + step[_B, _E] + emit[row, _E], _B),
             _better(s + step[_S, _S] + emit[row, _S], _S, e + step[_E, _S] + emit[row, _S], _E),
         )
-        route[at, _REST] = to_b << 2 * _B | to_m << 2 * _M | to_e << 2 * _E | to_s << 2 * _S
+        route[at, _BACK] = to_b << 2 * _B | to_m << 2 * _M | to_e << 2 * _E | to_s << 2 * _S
     state, word_end = _better(s, _S, e, _E)[1], end
     for at in range(end - 1, start - 1, -1):
         if state == _S or state == _B:  # noqa: SIM109
             route[at, LENGTH], route[at, COST], word_end = word_end - at, lexicon.rarest, at
-        state = route[at, _REST] >> 2 * state & 3
+        state = route[at, _BACK] >> 2 * state & 3

@@ -8,6 +8,7 @@ from numpy.typing import NDArray
 
 from stream.text import chinese
 from stream.text.fold import KIND_MASK, KIND_SHIFT, POINT_MASK, ROUGH, SILENT
+from stream.text.hashing import scramble
 from stream.text.lexicon import COST_UNIT, Lexicon
 from stream.text.spans import find_words
 
@@ -47,7 +48,7 @@ def _hashes(text: NDArray[np.uint32], start: int, end: int) -> tuple[int, int]:
     """An odd hash of a word, and its feature, which a plural shares with its singular."""
     whole = stem = 0
     for at in range(start, end):
-        stem, whole = whole, (whole ^ whole >> 32 ^ text[at]) * 0x2545F4914F6CDD1D
+        stem, whole = whole, scramble(whole ^ whole >> 32 ^ text[np.uint64(at)])
     plural = end - start > 3 and text[end - 1] == ord("s") and text[end - 2] != ord("s")
     return whole | 1, (stem if plural else whole) >> 64 - FEATURE_BITS & (1 << FEATURE_BITS) - 1
 
@@ -65,13 +66,34 @@ def list_words(
     text: NDArray[np.uint32], ends: NDArray[np.int64], priors: NDArray[np.float32]
 ) -> tuple[NDArray[np.int64], NDArray[np.float32]]:
     """An open-addressed table of the words that end at `ends`, and the prior in each of its slots."""
-    size = 8 << int(math.log2(len(ends) + 1))
+    size = 16 << int(math.log2(len(ends) + 1))
     listed, by_slot = np.zeros(size, np.int64), np.zeros(size, np.float32)
     for word, end in enumerate(ends):
         key = _hashes(text, ends[word - 1] if word else 0, end)[0]
         slot = _slot_of(listed, key)
         listed[slot], by_slot[slot] = key, priors[word]
     return listed, by_slot
+
+
+@njit(cache=True, nogil=True, _nrt=False)
+def _drop_stop_words(
+    listed: NDArray[np.int64],
+    listed_priors: NDArray[np.float32],
+    text: NDArray[np.uint32],
+    words: NDArray[np.int64],
+    keys: NDArray[np.int64],
+    priors: NDArray[np.float32],
+) -> int:
+    """Close up `words`, and return how many remain. Each gets its listed prior, and feature << 32 | its place."""
+    kept = 0
+    for word in range(len(words)):
+        start, length, cost, to = words[word, 0], words[word, 1], words[word, 2], np.uint64(kept)
+        key, feature = _hashes(text, start, start + length)
+        prior = listed_priors[_slot_of(listed, key)]
+        keys[to], priors[to] = feature << 32 | kept, prior
+        words[to, 0], words[to, 1], words[to, 2] = start, length, cost
+        kept += prior != STOP
+    return kept
 
 
 @njit(cache=True, nogil=True)
@@ -102,17 +124,13 @@ def count_words(
     bounds, starts = np.zeros(len(ends) + 1, np.int32), np.zeros(len(ends) + 1, np.int64)
     starts[1:] = ends
     longest = (ends - starts[:-1]).max() + 1 if len(ends) else 0
-    route, words = np.empty((longest, chinese.COLUMNS), np.int64), np.empty((longest, 3), np.int64)
+    route, words = chinese.new_route(longest), np.empty((longest, 3), np.int64)
     keys, spare, priors = np.empty(longest, np.int64), np.empty(longest, np.int64), np.empty(longest, np.float32)
     tally, size = np.empty(1 << _DIGIT_BITS, np.int32), 0
     for row in range(len(ends)):
-        text, kept = texts[starts[row] : ends[row]], 0
-        for word in range(find_words(lexicon, scripts, text, route, words)):
-            key, feature = _hashes(text, words[word, 0], words[word, 0] + words[word, 1])
-            prior = listed_priors[_slot_of(listed, key)]
-            keys[kept], priors[kept] = feature << 32 | kept, prior
-            words[kept, 0], words[kept, 1], words[kept, 2] = words[word, 0], words[word, 1], words[word, 2]
-            kept += prior != STOP
+        text = texts[starts[row] : ends[row]]
+        found = find_words(lexicon, scripts, text, route, words)
+        kept = _drop_stop_words(listed, listed_priors, text, words[:found], keys, priors)
         _sort_by_digit(keys[:kept], spare, 32, tally)
         _sort_by_digit(spare[:kept], keys, 32 + _DIGIT_BITS, tally)
         for at in range(kept):

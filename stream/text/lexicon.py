@@ -14,6 +14,7 @@ from numba import njit
 from numpy.typing import NDArray
 
 from stream.text.fold import POINT_MASK, TABLE, code_points
+from stream.text.hashing import scramble
 
 LONGEST_WORD = 64  # Characters. The limit keeps segmentation linear whatever the dictionary holds.
 FIRST_HAN, LAST_HAN = 0x4E00, 0x9FD5  # The range that jieba segments.
@@ -24,6 +25,7 @@ IMPOSSIBLE = -3.14e100  # jieba's logarithm of zero.
 # The trie is an open-addressed table. A node is: parent's slot (23 bits) | character (17) | cost (22) | HAS_LONGER.
 ROOT = (1 << 23) - 1
 HAS_LONGER = 1
+KEY_SHIFT = 23
 _COST_MASK = (1 << 22) - 1
 _JIEBA_NODES = 500_000
 MOST_EXTRA_CHARACTERS = 1_500_000  # With jieba's own nodes, half of the slots that a parent can name.
@@ -52,7 +54,9 @@ def jieba_lexicon(extra_characters: int = 0) -> Lexicon:
     rarest = round(math.log(counts.sum()) * COST_UNIT)
     trie = np.zeros(1 << (2 * (_JIEBA_NODES + extra_characters)).bit_length(), np.int64)
     costs = rarest - np.rint(np.log(counts) * COST_UNIT).astype(np.int64)
-    _insert_all(trie, TABLE.take(lines) & POINT_MASK, spans, costs)
+    # Frequent words go in first, and so are found at the first probe.
+    order = np.argsort((costs // COST_UNIT).astype(np.uint8), kind="stable")
+    _insert_all(trie, TABLE.take(lines) & POINT_MASK, spans[order], costs[order])
 
     def table(name: str) -> Any:
         return pickle.loads((folder / "finalseg" / f"prob_{name}.p").read_bytes())
@@ -71,11 +75,21 @@ def jieba_lexicon(extra_characters: int = 0) -> Lexicon:
 
 
 @njit(cache=True, nogil=True, inline="always")
+def key_of(parent: int, point: int) -> int:
+    return parent << 17 | point & 0x1FFFF
+
+
+@njit(cache=True, nogil=True, inline="always")
+def first_slot(key: int, size: int) -> int:
+    return scramble(key) >> 38 & size - 1
+
+
+@njit(cache=True, nogil=True, inline="always")
 def slot_of(trie: NDArray[np.int64], parent: int, point: int) -> int:
     """Where the node that follows `parent` by `point` is, or the empty slot where it would be."""
-    key = parent << 17 | point & 0x1FFFF
-    slot = (key * 0x2545F4914F6CDD1D >> 38) & (len(trie) - 1)
-    while trie[slot] != 0 and trie[slot] >> 23 != key:
+    key = key_of(parent, point)
+    slot = first_slot(key, len(trie))
+    while trie[slot] != 0 and trie[slot] >> KEY_SHIFT != key:
         slot = (slot + 1) & (len(trie) - 1)
     return slot
 
@@ -93,7 +107,7 @@ def insert(trie: NDArray[np.int64], word: NDArray[np.uint32], cost: int, overrul
         parent, slot = slot, slot_of(trie, slot, point)
         if parent != ROOT:
             trie[parent] |= HAS_LONGER
-        trie[slot] |= (parent << 17 | point & 0x1FFFF) << 23
+        trie[slot] |= key_of(parent, point) << KEY_SHIFT
     known = cost_of(trie[slot])
     if overrule or known == NO_WORD or cost < known:
         trie[slot] += (cost - known) << 1

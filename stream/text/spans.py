@@ -37,7 +37,8 @@ def _scripts() -> NDArray[np.uint8]:
 SCRIPTS = _scripts()  # By folded code point.
 
 
-@njit(cache=True, nogil=True)
+# Without `_nrt=False`, numba counts references to the arrays at each word, which doubles the time for Chinese.
+@njit(cache=True, nogil=True, _nrt=False)
 def find_words(
     lexicon: Lexicon,
     scripts: NDArray[np.uint8],
@@ -49,7 +50,7 @@ def find_words(
 
     `text` is folded and ends with a gap. `route` and `words` have a row for each of its characters.
     """
-    found = at = 0
+    found, at, looked_up = 0, 0, False
     while at < len(text):
         script, end = scripts[text[at]], at + 1
         if script == SPACED or script == HAN:  # noqa: SIM109
@@ -60,6 +61,9 @@ def find_words(
             else:
                 while SPACED <= scripts[text[end]] <= HAN:
                     end += 1
+                if not looked_up:
+                    chinese.look_up(lexicon.trie, text, route)
+                    looked_up = True
                 chinese.segment(lexicon, text, at, end, route)
                 while at < end:
                     cost = route[at, chinese.COST] if scripts[text[at]] == HAN else 0
