@@ -1,4 +1,5 @@
 # Needs only Python 3.11+ and make. Packages go into .venv, and servers into the user's cache folder.
+# The tests of the console and of the alerts also want Chromium and promtool on PATH, and fail saying so.
 
 NEW_ENOUGH := -c 'import sys; sys.exit(sys.version_info < (3, 11))'
 PYTHON ?= $(shell for p in python3 python3.13 python3.12 python3.11; do $$p $(NEW_ENOUGH) 2>/dev/null && echo $$p && break; done)

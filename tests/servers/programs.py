@@ -46,7 +46,9 @@ def prometheus():
 
 
 def promtool():
-    return _installed("promtool") or fetched("promtool", "prometheus")
+    if path := _installed("promtool"):
+        return path
+    raise RuntimeError("This test needs promtool: `apt-get install prometheus` or `brew install prometheus`")
 
 
 @cache
@@ -58,7 +60,7 @@ def docker_compose():
 
 
 def kcat():
-    return _installed("kcat") or _installed("kafkacat") or fetched("kafkacat", "kafkacat")
+    return _installed("kcat") or fetched("kcat", "kafkacat")
 
 
 def chromium():
