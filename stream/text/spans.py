@@ -59,7 +59,7 @@ def find_words(
             if script == SPACED and scripts[text[end]] != HAN:
                 found = _note(words, found, at, end - at, 0)
             else:
-                while SPACED <= scripts[text[end]] <= HAN:
+                while SPACED <= scripts[text[end]] <= HAN or _is_inside_number(text, end):
                     end += 1
                 if not looked_up:
                     chinese.look_up(lexicon.trie, text, route)

@@ -1,0 +1,90 @@
+"""`--similarity keywords`: articles are alike as far as their top TF-IDF keywords overlap."""
+
+from collections.abc import Sequence
+
+import numpy as np
+from numba import njit
+from numpy.typing import NDArray
+
+from stream.articles.article import Article
+from stream.copies.settings import CopySettings
+from stream.copies.similarity import APART, COPY, Sketches, Verdicts
+from stream.text.hashing import scramble
+from stream.text.settings import WordSettings
+from stream.text.weights import FrequencyTable
+from stream.text.words import FEATURES, Segmenter
+
+FEWEST_KEYWORDS = 10  # An article with fewer links to nothing.
+BANDS = 96  # Of one MinHash value each: two sets with a Jaccard similarity of 0.045 share one 99 times in 100.
+
+
+class KeywordSimilarity:
+    """MinHash finds the candidates. The sketch is the set of hashed keywords, which is no larger than a signature.
+
+    >>> similarity = KeywordSimilarity(CopySettings(similarity="keywords"), WordSettings())
+    >>> texts = [" ".join(f"w{n}" for n in range(start, start + 30)) for start in (0, 15)]
+    >>> sketches = similarity.sketch([Article(text, text) for text in texts], 0)
+    >>> similarity.judge(sketches.bodies, np.array([[1, 0]])).evidence.tolist()  # 15 of 45, in 255ths, and linked.
+    [[85, 1]]
+    """
+
+    def __init__(self, settings: CopySettings, words: WordSettings) -> None:
+        self._settings = settings
+        self._segmenter = Segmenter(words)
+        self._frequencies = FrequencyTable()
+
+    @property
+    def depth(self) -> int:
+        return 2 * self._settings.density
+
+    def sketch(self, articles: Sequence[Article], arrived_at: int) -> Sketches:
+        terms = self._segmenter.read(articles)
+        self._frequencies.learn(terms, np.ones(len(articles), np.bool_))
+        vectors = self._frequencies.weigh(terms)
+        bands, bodies = np.zeros((len(articles), BANDS), np.int64), []
+        for row in range(len(articles)):
+            entries = slice(vectors.indptr[row], vectors.indptr[row + 1])
+            heaviest = np.argsort(-vectors.data[entries], kind="stable")[: self._settings.keywords]
+            keywords = vectors.indices[entries][heaviest if len(heaviest) >= FEWEST_KEYWORDS else heaviest[:0]]
+            _minhash(keywords, bands[row])
+            bodies.append(keywords.astype("<i4").tobytes())
+        return Sketches(bands.view(np.uint64), bodies)
+
+    def judge(self, bodies: Sequence[bytes], pairs: NDArray[np.int64]) -> Verdicts:
+        keywords = np.frombuffer(b"".join(bodies), "<i4")
+        bounds = np.cumsum([0, *map(len, bodies)]) // keywords.itemsize
+        jaccard = _jaccard(keywords, bounds, np.ascontiguousarray(pairs))
+        linked = jaccard >= self._settings.eps
+        evidence = np.column_stack([np.rint(jaccard * 255), linked]).astype(np.uint8)
+        return Verdicts(np.where(linked, COPY, APART).astype(np.uint8), evidence)
+
+
+@njit(cache=True, nogil=True, inline="always")
+def _hash(keyword: int, band: int) -> int:
+    once = scramble(band * FEATURES + keyword + 1)
+    return scramble(once ^ once >> 32)
+
+
+@njit(cache=True, nogil=True)
+def _minhash(keywords: NDArray[np.int32], bands: NDArray[np.int64]) -> None:
+    for band in range(len(bands) if len(keywords) else 0):
+        least = _hash(keywords[0], band)
+        for keyword in keywords:
+            least = min(least, _hash(keyword, band))
+        bands[band] = least
+
+
+@njit(cache=True, nogil=True)
+def _jaccard(keywords: NDArray[np.int32], bounds: NDArray[np.int64], pairs: NDArray[np.int64]) -> NDArray[np.float64]:
+    found, held, marked = np.empty(len(pairs)), np.zeros(FEATURES, np.uint8), keywords[:0]
+    for pair in range(len(pairs)):
+        article, candidate = pairs[pair, 0], pairs[pair, 1]
+        if pair == 0 or article != pairs[pair - 1, 0]:
+            held[marked] = 0
+            marked = keywords[bounds[article] : bounds[article + 1]]
+            held[marked] = 1
+        shared = 0
+        for at in range(bounds[candidate], bounds[candidate + 1]):
+            shared += held[keywords[at]]
+        found[pair] = shared / max(len(marked) + bounds[candidate + 1] - bounds[candidate] - shared, 1)
+    return found
