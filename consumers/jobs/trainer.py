@@ -21,7 +21,7 @@ from stream.models.topics import Topics
 log = logging.getLogger(__name__)
 
 MAX_LESSONS = 1_000  # Learned at once,
-LESSON_BYTES = 32 << 20  # within about this many bytes.
+LESSON_BYTES = 16 << 20  # within about this many bytes.
 
 
 class Report(msgspec.Struct):

@@ -17,8 +17,6 @@ Counts = csr_array  # (articles, FEATURES) of float32.
 
 
 class Bags(msgspec.Struct, array_like=True, gc=False):
-    """Five bytes a word."""
-
     sizes: bytes  # uint16 for each article.
     features: bytes  # int32 for each word.
     counts: bytes  # uint8 for each word.
@@ -52,10 +50,6 @@ def unpack(parts: Sequence[Bags]) -> Counts:
         np.frombuffer(bytearray().join(part.features for part in parts), "<i4"),
         np.frombuffer(b"".join(part.counts for part in parts), "u1"),
     )
-
-
-def stack(upper: Counts, lower: Counts) -> Counts:
-    return unpack([pack(upper), pack(lower)])
 
 
 def unit_rows(

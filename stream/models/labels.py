@@ -10,11 +10,12 @@ from scipy.sparse import csr_array
 
 from stream.models import bayes, calibration
 from stream.models.arrays import Thin
-from stream.models.bags import Counts, stack, unit_rows
+from stream.models.bags import Counts, pack, unit_rows, unpack
 from stream.models.rehearsal import Rehearsal
 from stream.models.settings import MAX_LABELS
 
 HISTORY = 2_000  # Latest predictions that confidence and accuracy are measured on.
+SLICE = 1_000  # Examples weighed at once.
 
 
 class Classifier(msgspec.Struct, dict=True):
@@ -91,20 +92,23 @@ class Learner:
         random = np.random.default_rng(self.examples)
         self.examples += len(labels)
         self._articles += np.bincount(counts.indices & (bayes.MAX_ROWS - 1), minlength=bayes.MAX_ROWS)
-        in_runs = self._rehearsal.in_runs(labels)
-        old_counts, old_labels = self._rehearsal.recall(int(in_runs.sum()), random)
+        in_runs, kept = self._rehearsal.in_runs(labels), (self._rehearsal.bags, self._rehearsal.labels)
+        again = self._rehearsal.draw(int(in_runs.sum()), random)
         self._rehearsal.keep(counts, labels)
+        order = random.permutation(np.concatenate([np.arange(len(labels)), len(labels) + again]))
         fair = np.ones(len(labels), np.bool_)
-        if len(old_labels):  # Neither a rehearsed example nor one in a run is a fair test.
-            fair = np.pad(~in_runs, (0, len(old_labels)))
-            counts, labels = stack(counts, old_counts), np.concatenate([labels, old_labels])
-        order = random.permutation(len(labels))
-        vectors = _weigh(counts[order], self._articles, self.examples)
-        scores = self._model.learn(vectors, labels[order], self._words())
-        contested = (scores > bayes.NEVER / 2).sum(axis=1) > 1
-        tests = np.flatnonzero(fair[order] & contested)[-HISTORY:]
-        self._leads = np.concatenate([self._leads, calibration.leads(bayes.SHARPNESS * scores[tests])])[-HISTORY:]
-        self._right = np.concatenate([self._right, scores[tests].argmax(axis=1) == labels[order[tests]]])[-HISTORY:]
+        if len(again):  # Neither a rehearsed example nor one in a run is a fair test.
+            fair = np.pad(~in_runs, (0, len(kept[1])))
+            counts, labels = unpack([pack(counts), kept[0]]), np.concatenate([labels, kept[1]])
+        words = self._words()
+        for rows in np.split(order, range(SLICE, len(order), SLICE)):
+            scores = self._model.learn(_weigh(counts[rows], self._articles, self.examples), labels[rows], words)
+            tests = fair[rows] & ((scores > bayes.NEVER / 2).sum(axis=1) > 1)
+            self._record(scores[tests], labels[rows[tests]])
+
+    def _record(self, scores: bayes.Scores, labels: NDArray[np.intp]) -> None:
+        self._leads = np.concatenate([self._leads, calibration.leads(bayes.SHARPNESS * scores)])[-HISTORY:]
+        self._right = np.concatenate([self._right, scores.argmax(axis=1) == labels])[-HISTORY:]
 
     def _words(self) -> int:
         return max(1, int(np.count_nonzero(self._articles.reshape(-1, len(self._model.weights)).any(axis=0))))

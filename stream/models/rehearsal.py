@@ -9,7 +9,7 @@ import numpy as np
 from numpy.lib.stride_tricks import sliding_window_view
 from numpy.typing import NDArray
 
-from stream.models.bags import Bags, Counts, pack, stack, unpack
+from stream.models.bags import Bags, Counts, pack, unpack
 
 KEPT = 2_000  # Examples, shared evenly among the labels.
 RUN = 8  # Examples of one label in a row.
@@ -35,10 +35,9 @@ class Rehearsal(msgspec.Struct):
         before = sliding_window_view(recent[:-1], RUN)
         return np.asarray(sliding_window_view(before.min(axis=1) == before.max(axis=1), RUN).any(axis=1))
 
-    def recall(self, in_runs: int, random: np.random.Generator) -> tuple[Counts, Labels]:
-        """Kept examples to learn beside this many new ones."""
-        rows = random.integers(len(self.labels) or 1, size=min(REPEATS * in_runs, MOST * len(self.labels)))
-        return unpack([self.bags])[rows], self.labels[rows]
+    def draw(self, in_runs: int, random: np.random.Generator) -> NDArray[np.intp]:
+        """Which kept examples to learn beside this many new ones."""
+        return random.integers(len(self.labels) or 1, size=min(REPEATS * in_runs, MOST * len(self.labels)))
 
     def keep(self, counts: Counts, labels: Labels) -> None:
         """Keep each label's latest examples."""
@@ -46,4 +45,5 @@ class Rehearsal(msgspec.Struct):
         known = np.unique(both)
         rows = np.sort(np.concatenate([np.flatnonzero(both == label)[-(KEPT // len(known)) :] for label in known]))
         old, new = rows[rows < len(self.labels)], rows[rows >= len(self.labels)] - len(self.labels)
-        self.bags, self.labels = pack(stack(unpack([self.bags])[old], counts[new])), both[rows]
+        parts = pack(unpack([self.bags])[old]), pack(counts[new])
+        self.bags, self.labels = pack(unpack(parts)), both[rows]

@@ -3,6 +3,8 @@
 from datetime import timedelta
 from typing import Annotated, Literal
 
+from msgspec import Meta
+
 from stream.errors import UsageError
 from stream.settings import Settings, about
 
@@ -13,14 +15,16 @@ MAX_LABELS = 256
 SAMPLE = 8_000  # Articles that topics are found in, unless there are very many topics.
 SAMPLE_PER_TOPIC = 4
 
+TopicCount = Annotated[int, Meta(ge=1, le=MAX_TOPICS)]
+
 
 class ModelSettings(Settings, frozen=True):
-    topics: Annotated[int | None, about("Number of topics. Default: Canopy chooses.", ge=1, le=MAX_TOPICS)] = None
-    t1: Annotated[
-        float | None, about("A point within this distance of a canopy joins it. Default: from the data.", gt=0)
-    ] = None
+    topics: Annotated[TopicCount | None, about("Number of topics. Default: Canopy chooses.")] = None
+    t1: Annotated[float | None, about("A point within this distance of a canopy joins it. Default: from the data.")] = (
+        None
+    )
     t2: Annotated[
-        float | None, about("A point within this distance of a canopy starts none. Default: from the data.", ge=0)
+        float | None, about("A point within this distance of a canopy starts none. Default: from the data.")
     ] = None
     distance: Annotated[Distance, about("Distance for Canopy and K-Means.")] = "cosine"
     max_iterations: Annotated[int, about("K-Means stops after this many passes.", ge=1)] = 20

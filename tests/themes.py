@@ -1,0 +1,63 @@
+"""Made-up articles on numbered themes, and a worker that feeds them to the models."""
+
+import itertools
+import string
+
+import numpy as np
+
+from consumers.enrich import Enricher, Need
+from stream.articles.article import Article
+from stream.models.bags import pack, trimmed
+from stream.models.sample import Page, Sample
+from stream.models.settings import ModelSettings
+from stream.models.story_settings import StorySettings
+from stream.text.settings import WordSettings
+from stream.text.words import Segmenter
+
+WORDS = ["".join(letters) + "ko" for letters in itertools.product(string.ascii_lowercase, repeat=3)]
+COMMON, OWN = 400, 40
+
+
+def theme_words(theme):
+    return WORDS[COMMON + theme * OWN :][:OWN]
+
+
+def articles(themes, seed=0, labelled=False, own_words=20):
+    """An article on each of `themes`, in which other words outnumber the theme's own."""
+    random, made = np.random.default_rng(seed), []
+    for number, theme in enumerate(themes):
+        words = [*random.choice(theme_words(theme), own_words), *random.choice(WORDS[:COMMON], 30)]
+        made.append(Article(f"{theme}-{seed}-{number}", text=" ".join(words), label=f"L{theme}" if labelled else None))
+    return made
+
+
+def mixed(count, themes, seed=0, **options):
+    return articles(np.random.default_rng(seed).choice(themes, count).tolist(), seed, **options)
+
+
+def theme_of(name):
+    return int(name.partition("-")[0])
+
+
+def counts_of(made):
+    return trimmed(Segmenter(WordSettings()).read(made).counts)
+
+
+def sample_of(made):
+    return Sample.of([Page(0, [article.id for article in made], pack(counts_of(made)), {})])
+
+
+class Feeder:
+    """Stands where the pipeline does: asks for answers, and appends the lesson."""
+
+    def __init__(self, namespace, **settings):
+        self.namespace, self.settings = namespace, ModelSettings(**settings)
+        self.enricher = Enricher(namespace, WordSettings(), StorySettings(), self.settings)
+
+    def feed(self, made, now=1, fresh=True, copy=False, teach=True):
+        self.terms = self.enricher.read(made)
+        needs = [Need(row, fresh, copy, teach and article.label is not None) for row, article in enumerate(made)]
+        answers, lesson = self.enricher.answer(self.terms, made, needs, now)
+        if lesson:
+            self.namespace.client.xadd(self.namespace.key("lessons"), {"data": lesson})
+        return answers
