@@ -1,10 +1,12 @@
 """Measures pairs of stored sketches. `verdict.py` decides what the measurements mean.
 
 Sets of 16-bit values are tables with a byte for every value. Whoever marks one clears it again.
+numba's cache watches this file alone: after a change to `leads.py` or `body.py`, delete `__pycache__`.
 """
 
 import numpy as np
 from numba import njit
+from numba.extending import register_jitable
 from numpy.typing import NDArray
 
 from stream.copies import body
@@ -12,6 +14,7 @@ from stream.copies.body import Cells, Marks, Side, Sides
 from stream.copies.leads import compare_leads
 
 LEAST_CONTAINMENT = 0.25
+SAMPLING_SLACK = 2  # Shingles. A small sample rules nothing out.
 WITNESSES = 2  # Text is boilerplate once this many strangers have it.
 STRANGER_OPENING = 0.5
 STRANGER_HEADLINE = 0.15
@@ -51,7 +54,7 @@ def compare_all(
         first = last
 
 
-@njit
+@register_jitable
 def _discount_boilerplate(
     one: Cells, cells: Cells, bounds: NDArray[np.int64], pairs: NDArray[np.int64], sides: Sides, marks: Marks
 ) -> None:
@@ -67,13 +70,13 @@ def _discount_boilerplate(
     witnesses[:] = 0
 
 
-@njit
+@register_jitable
 def _may_match(one: Side, other: Side) -> bool:
     """Most candidates share a phrase or a dateline and no more, which their samples are enough to show."""
-    return bool(one["shared"] + 2 >= LEAST_CONTAINMENT * min(one["sampled"], other["sampled"]))
+    return bool(one["shared"] + SAMPLING_SLACK >= LEAST_CONTAINMENT * min(one["sampled"], other["sampled"]))
 
 
-@njit
+@register_jitable
 def _compare_closely(one: Cells, other: Cells, sides: Sides, marks: Marks, scratch: NDArray[np.int32]) -> None:
     sides[0]["close"] = sides[1]["close"] = 1
     compare_leads(one, other, sides, marks, scratch)
@@ -82,43 +85,43 @@ def _compare_closely(one: Cells, other: Cells, sides: Sides, marks: Marks, scrat
     _compare_figures(others, figures, sides[1], marks[0], marks[1])
 
 
-@njit
+@register_jitable
 def _figures(sketch: Cells) -> Cells:
     return sketch[sketch[body.FIGURES_AT] : sketch[body.SAMPLE_AT]]
 
 
-@njit
+@register_jitable
 def _sample(sketch: Cells) -> Cells:
     return sketch[sketch[body.SAMPLE_AT] :]
 
 
-@njit
+@register_jitable
 def _clear(marks: Marks, values: Cells) -> None:
     for at in range(len(values)):
         marks[values[at]] = 0
 
 
-@njit
+@register_jitable
 def _are_strangers(one: Side, other: Side) -> bool:
     """Whether a candidate is plainly about something else, so that text shared with it may be boilerplate."""
     if one["terms"] and other["terms"]:
-        return bool(other["in_other"] < STRANGER_HEADLINE * other["terms"])
+        return bool(other["in_lead"] < STRANGER_HEADLINE * other["terms"])
     return bool(max(one["opening_shared"], other["opening_shared"]) < STRANGER_OPENING)
 
 
-@njit
+@register_jitable
 def _minutes(sketch: Cells, at: int) -> int:
     return int(sketch[at + 1] * body.CELL_VALUES + sketch[at])
 
 
-@njit
+@register_jitable
 def _hours_between(one: Cells, other: Cells) -> float:
     dated = _minutes(one, body.PUBLISHED) and _minutes(other, body.PUBLISHED)
     at = body.PUBLISHED if dated else body.ARRIVED
     return abs(_minutes(one, at) - _minutes(other, at)) / 60
 
 
-@njit
+@register_jitable
 def _compare_samples(one: Cells, other: Cells, sides: Sides, present: Marks, witnesses: Marks) -> None:
     ceiling = min(one[body.CEILING], other[body.CEILING])
     ranks, others = _sample(one), _sample(other)
@@ -130,7 +133,7 @@ def _compare_samples(one: Cells, other: Cells, sides: Sides, present: Marks, wit
     sides[1]["shared"] = sides[0]["shared"]
 
 
-@njit
+@register_jitable
 def _tally(ranks: Cells, ceiling: int, present: Marks, witnesses: Marks, side: Side) -> None:
     comparable = boilerplate = shared = 0
     for at in range(len(ranks)):
@@ -141,7 +144,7 @@ def _tally(ranks: Cells, ceiling: int, present: Marks, witnesses: Marks, side: S
     side["sampled"], side["shared"], side["boilerplate"] = comparable - boilerplate, shared, boilerplate
 
 
-@njit
+@register_jitable
 def _compare_figures(figures: Cells, others: Cells, side: Side, places: Marks, values: Marks) -> None:
     for at in range(0, len(others), 2):
         places[others[at]] = values[others[at + 1]] = _PRESENT

@@ -6,7 +6,7 @@ A term is a word, a number or two adjacent signs. A token's partner is its posit
 from typing import NamedTuple
 
 import numpy as np
-from numba import njit
+from numba.extending import register_jitable
 from numpy.typing import NDArray
 
 from stream.copies import body
@@ -38,7 +38,7 @@ class _Lead(NamedTuple):
     marks: Marks  # Where each term occurs.
 
 
-@njit
+@register_jitable
 def compare_leads(first: Cells, second: Cells, sides: Sides, marks: Marks, scratch: Numbers) -> None:
     one, other = _read(first, scratch[0], scratch[1], marks[0]), _read(second, scratch[2], scratch[3], marks[1])
     _align(one.tokens, other.tokens, one.partners, scratch[4], scratch[5])
@@ -53,14 +53,14 @@ def compare_leads(first: Cells, second: Cells, sides: Sides, marks: Marks, scrat
     _clear_terms(other)
 
 
-@njit
+@register_jitable
 def _read(sketch: Cells, terms: Numbers, partners: Numbers, marks: Marks) -> _Lead:
     headline = sketch[body.HEADER_CELLS : sketch[body.LEAD_AT]]
     tokens = sketch[sketch[body.LEAD_AT] : sketch[body.FIGURES_AT]]
     return _Lead(_terms(headline, terms), tokens, _terms(tokens, terms[len(headline) :]), partners, marks)
 
 
-@njit
+@register_jitable
 def _terms(tokens: Cells, terms: Numbers) -> Numbers:
     last = NUMBER
     for at in range(len(tokens)):
@@ -71,17 +71,17 @@ def _terms(tokens: Cells, terms: Numbers) -> Numbers:
     return terms[: len(tokens)]
 
 
-@njit
+@register_jitable
 def _width(token: int) -> int:
     return 1 if token & CLASS_MASK == SIGN else 2
 
 
-@njit
+@register_jitable
 def _slot(first: int, second: int, third: int) -> int:
     return ((first >> HASH_SHIFT) * 961 + (second >> HASH_SHIFT) * 31 + (third >> HASH_SHIFT)) & (_SLOTS - 1)
 
 
-@njit
+@register_jitable
 def _align(tokens: Cells, others: Cells, partners: Numbers, links: Numbers, heads: Numbers) -> None:
     """Find the shared passages, greedily and longest first, through hash chains as LZ77 does."""
     for there in range(len(others) - 3, -1, -1):
@@ -108,7 +108,7 @@ def _align(tokens: Cells, others: Cells, partners: Numbers, links: Numbers, head
     heads[:] = 0
 
 
-@njit
+@register_jitable
 def _measure_passages(tokens: Cells, partners: Numbers, side: Side) -> int:
     """Returns where the lead's preamble ends: its own text, before any long shared passage."""
     total = shared = opening = opening_shared = run = longest = offset = preamble = 0
@@ -128,7 +128,7 @@ def _measure_passages(tokens: Cells, partners: Numbers, side: Side) -> int:
     return preamble
 
 
-@njit
+@register_jitable
 def _mark_terms(lead: _Lead, preamble: int) -> None:
     headline, _, terms, partners, marks = lead
     for at in range(len(headline)):
@@ -138,7 +138,7 @@ def _mark_terms(lead: _Lead, preamble: int) -> None:
         marks[terms[at]] |= _IN_LEAD | _IN_PREAMBLE * own | _REPEATED * again
 
 
-@njit
+@register_jitable
 def _clear_terms(lead: _Lead) -> None:
     headline, _, terms, _, marks = lead
     for at in range(len(headline)):
@@ -147,7 +147,7 @@ def _clear_terms(lead: _Lead) -> None:
         marks[terms[at]] = 0
 
 
-@njit
+@register_jitable
 def _measure_headline(one: _Lead, other: _Lead, side: Side) -> None:
     alike = True
     for at, term in enumerate(one.headline):
@@ -168,7 +168,7 @@ def _measure_headline(one: _Lead, other: _Lead, side: Side) -> None:
             side["own_subjects"] += weight * (one.marks[term] & _IN_LEAD != 0)
 
 
-@njit
+@register_jitable
 def _count_swaps(one: _Lead, other: _Lead, side: Side) -> None:
     """Look at each place where both leads have a few words of their own, and then go on alike."""
     tokens, partners, other_partners = one.tokens, one.partners, other.partners
@@ -192,7 +192,7 @@ def _count_swaps(one: _Lead, other: _Lead, side: Side) -> None:
         start = at + 1
 
 
-@njit
+@register_jitable
 def _novelties(lead: _Lead, start: int, end: int, other_marks: Marks) -> int:
     """Which of _TOPIC, _SUBJECT and _NAME a stretch of the lead holds."""
     found = 0

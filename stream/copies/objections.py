@@ -41,7 +41,7 @@ def objections(pairs: Pairs) -> dict[Finding, Flags]:
 
 def _own_openings(pairs: Pairs) -> Flags:
     """Two reports over one footer. A copy with a rewritten opening still opens on the other's subject."""
-    # Not even a phrase in common leaves the subject to be shown by most of the headlines' words.
+    # Openings with no phrase in common need more of the headlines' words to show that they have one subject.
     needed = np.where(pairs.opening_match < 0.15, 0.4, 0.15)
     related = (pairs.of_headlines("in_preamble") >= needed) & (pairs.most("in_preamble") > 1)
     same_headline = (pairs.same_headline >= ONE_PATTERN) & (pairs.least("in_headline") >= 3)
@@ -70,9 +70,11 @@ def _off_headline(pairs: Pairs) -> Flags:
 
 def _same_numbers(pairs: Pairs) -> Flags:
     """A table of results, or a notice, that was sent again: its figures vouch for it where its words are few."""
-    table = (pairs.same_figures >= 6) & (pairs.same_headline >= 0.5) & (pairs.most("own_subjects") < 1)
+    table = (pairs.same_figures >= 6) & (pairs.same_headline >= 0.5)
     notice = (pairs.least("same_start") > 2) & (pairs.same_figures >= 2) & (pairs.changed_figures == 0)
-    return table | (notice & (pairs.least("own_subjects") < 1))
+    # Only if the headline names the subject. Otherwise the text does, and its words count.
+    bare = (pairs.about_other < 0.35) & (pairs.most("own_subjects") < 1)
+    return (table | notice) & bare
 
 
 def _other_subject(pairs: Pairs) -> Flags:
@@ -106,7 +108,8 @@ def _other_figures(pairs: Pairs) -> Flags:
     reworded = (pairs.long["words"] < NOTICE) & (pairs.containment < 0.7)
     # A few, in a long text that is otherwise whole, are the page's own: its date, its count of readers.
     furniture = (pairs.containment > 0.93) & (changed <= np.minimum(pairs.words / 70, 4))
-    return outweigh & ((changed >= 2) | reworded) & ~furniture  # type: ignore[no-any-return]
+    opposed: Flags = outweigh & ((changed >= 2) | reworded) & ~furniture
+    return opposed
 
 
 def _recurring(pairs: Pairs) -> Flags:

@@ -49,9 +49,8 @@ class Pairs:
         short = self.short
         # Against a much longer text few shingles can be compared, so the lead stands in for those missing.
         # It stands in for boilerplate too where it is plainly the news itself: digests quote a report, say.
-        is_news = np.where(
-            self.titled, (self.about_other >= 0.4) | (self.same_headline >= 0.6), self.least("opening_shared") > 0.9
-        )
+        one_headline = (self.same_headline >= 0.6) & (self.least("novel") < 1)
+        is_news = np.where(self.titled, (self.about_other >= 0.5) | one_headline, self.least("opening_shared") > 0.9)
         compared = short["sampled"] + np.where(is_news, 0, short["boilerplate"])
         missing = (np.minimum(self.words, LEAST_SAMPLE) - compared).clip(0) * self.close
         return share(short["shared"] + missing * short["lead_shared"], short["sampled"] + missing)

@@ -2,6 +2,7 @@
 
 import numpy as np
 from numba import njit
+from numba.extending import register_jitable
 from numpy.typing import NDArray
 
 from stream.copies import body
@@ -65,14 +66,14 @@ def sketch_all(
                 bands[article, band] = _key(_span(headline, shingles, spans[band, 0], np.int64(WHOLE)), band, rows)
 
 
-@njit
+@register_jitable
 def _mix(value: int) -> int:
     """A 32-bit hash of 64 bits."""
     value *= _GOLDEN
     return (value ^ value >> 32) * _GOLDEN >> 32 & (_HASHES - 1)
 
 
-@njit
+@register_jitable
 def _shingle(text: Hashes, shingles: Hashes) -> int:
     """Hash the shingle that ends at each token. Returns the text's length in half-words."""
     window = half_words = 0
@@ -85,21 +86,21 @@ def _shingle(text: Hashes, shingles: Hashes) -> int:
     return half_words
 
 
-@njit
+@register_jitable
 def _lengthen(text: Hashes, shingles: Hashes) -> None:
     """Join each shingle to an earlier one. Few unrelated articles share five words in a row."""
     for at in range(len(text) - 1, 3, -1):
         shingles[at] += shingles[at - (4 if text[at] & CLASS_MASK == SIGN else 2)] * 31
 
 
-@njit
+@register_jitable
 def _span(text: Hashes, shingles: Hashes, start: int, end: int) -> Hashes:
     """The shingles that end from `start` to `end` half-words into the text. A shorter text gives its last."""
     last = len(text) if end == WHOLE else _tokens_within(text, end)
     return shingles[max(0, min(_tokens_within(text, start - 1), last - 1)) : last]
 
 
-@njit
+@register_jitable
 def _tokens_within(text: Hashes, half_words: int) -> int:
     for at in range(len(text)):
         half_words -= 1 if text[at] & CLASS_MASK == SIGN else 2
@@ -108,7 +109,7 @@ def _tokens_within(text: Hashes, half_words: int) -> int:
     return len(text)
 
 
-@njit
+@register_jitable
 def _key(shingles: Hashes, band: int, rows: int) -> int:
     """Hash together a band's MinHash values."""
     if len(shingles) == 0:
@@ -122,14 +123,14 @@ def _key(shingles: Hashes, band: int, rows: int) -> int:
     return (key >> 16 & _KEY_MASK) or 1
 
 
-@njit
+@register_jitable
 def _put_tokens(tokens: Hashes, out: Cells, at: int) -> int:
     for index in range(len(tokens)):
         out[at + index] = tokens[index]
     return at + len(tokens)
 
 
-@njit
+@register_jitable
 def _put_figures(text: Hashes, out: Cells, at: int) -> int:
     end = at + 2 * body.FIGURES
     before = last = 0
@@ -145,14 +146,14 @@ def _put_figures(text: Hashes, out: Cells, at: int) -> int:
     return at
 
 
-@njit
+@register_jitable
 def _rank(shingle: int) -> int:
     """A hash as a 16-bit float: in the same order, and as fine among a long text's low hashes as among any."""
     bits = np.float64(shingle + body.CELL_VALUES).view(np.int64)
     return min((bits >> 40) - _LOWEST_RANK, body.CELL_VALUES - 1)
 
 
-@njit
+@register_jitable
 def _put_sample(shingles: Hashes, seen: NDArray[np.bool_], out: Cells, start: int) -> int:
     """Keep the distinct shingles under a ceiling that about SAMPLE_AIM of them pass."""
     ceiling = _HASHES * body.SAMPLE_AIM // max(len(shingles), 1)

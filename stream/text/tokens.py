@@ -9,6 +9,7 @@ from typing import NamedTuple
 
 import numpy as np
 from numba import njit
+from numba.extending import register_jitable
 from numpy.typing import NDArray
 
 from stream.text import fold
@@ -128,12 +129,12 @@ def _entry(points: NDArray[np.uint32], table: NDArray[np.uint32], at: int) -> in
     return np.int64(table[min(points[np.uint64(at)], np.uint32(fold.TABLE_SIZE - 1))])  # type: ignore[return-value]
 
 
-@njit
+@register_jitable
 def _is_digit(points: NDArray[np.uint32], table: NDArray[np.uint32], at: int, end: int) -> bool:
     return at < end and _entry(points, table, at) >> KIND_SHIFT & KIND_MASK == DIGIT
 
 
-@njit
+@register_jitable
 def _token(digest: int, kind: int, letters: int, first: int) -> int:
     word = WORD if letters > SMALL_WORD_LETTERS else SMALL_WORD
     token_class = word if kind == LETTER else NUMBER if kind == DIGIT else SIGN

@@ -1,0 +1,165 @@
+import os
+import random
+import subprocess
+import sys
+
+import numpy as np
+import pytest
+
+from stream.articles.article import Article
+from stream.copies import body
+from stream.copies.evidence import REASONS, Finding, describe
+from stream.copies.settings import CopySettings
+from stream.copies.similarity import APART, COPY, FIRST_ABRIDGES, SECOND_ABRIDGES
+from stream.copies.text import TextSimilarity
+from tests.stream.copies.reports import COOKIE_NOTICE, FERRY, LANGUAGES, MOST_READ, ORCHARD, REPORTS
+
+SIMILARITY = TextSimilarity(CopySettings())
+HOUR = 3_600_000
+
+
+def sketch(articles):
+    return SIMILARITY.sketch([Article("id", *article) for article in articles], 0)
+
+
+def judge(article, *candidates):
+    """The kind and the evidence for each candidate."""
+    pairs = np.array([(0, n + 1) for n in range(len(candidates))])
+    kinds, evidence = SIMILARITY.judge(sketch([article, *candidates]).bodies, pairs)
+    return [(kind, describe(row.tobytes())) for kind, row in zip(kinds, evidence, strict=True)]
+
+
+def random_words(chance, count):
+    return ["".join(chance.choices("abcdefghijklmnop", k=6)) for _ in range(count)]
+
+
+def test_articles_that_share_a_bucket_by_chance_are_apart():
+    opening = "Officials said in a statement released late on Monday that"
+    articles = [(title, f"{opening} {text}") for title, text in (FERRY, ORCHARD)]
+    bands = sketch(articles).bands
+    assert (bands[0] == bands[1]).any()
+    [(kind, evidence)] = judge(*articles)
+    assert (kind, evidence.reason, evidence.headline_match) == (APART, REASONS[Finding.UNRELATED], None)
+
+
+def test_evidence_holds_the_figures_that_decided():
+    changed = FERRY[1].replace("40", "55").replace("900", "700")
+    [(kind, evidence)] = judge((*FERRY, 0), (FERRY[0], changed, 5 * HOUR))
+    assert (kind, evidence.reason) == (APART, REASONS[Finding.OTHER_FIGURES])
+    assert (evidence.changed_figures, evidence.same_figures, evidence.headline_match) == (2, 1, 1)
+    assert evidence.hours_apart == pytest.approx(5, rel=0.03)
+    assert evidence.shorter_words == pytest.approx(len(FERRY[1].split()), rel=0.04)
+    assert evidence.containment == pytest.approx(0.95, abs=0.03)
+
+
+def test_every_finding_has_a_reason():
+    assert set(REASONS) == set(Finding)
+
+
+def test_keyword_evidence_is_described():
+    assert describe(bytes([255, 1])).strength == 1
+    assert describe(bytes([5, 0])).reason == "too few keywords in common"
+
+
+def test_text_that_two_strangers_have_counts_for_nothing():
+    article, twin, *strangers = [("", f"{text[:160]} {MOST_READ}") for _, text in [FERRY, *REPORTS]]
+    alone, witnessed = judge(article, strangers[0]), judge(article, twin, *strangers)
+    assert alone[0][1].boilerplate == 0
+    assert alone[0][1].containment > 0.7
+    assert [kind for kind, _ in witnessed] == [COPY, APART, APART, APART]
+    assert witnessed[1][1].reason == REASONS[Finding.BOILERPLATE]
+    assert witnessed[1][1].containment < 0.1
+
+
+def test_a_report_that_digests_quote_still_has_copies():
+    digests = [(f"Digest of {other[0]}", f"{other[1]} {FERRY[1]}") for other in REPORTS[1:]]
+    assert [kind for kind, _ in judge(FERRY, FERRY, *digests)] == [COPY, APART, APART, APART]
+
+
+def test_containment_is_estimated_without_bias_at_any_length():
+    chance = random.Random(1)
+    for length in (100, 1000, 20_000):
+        estimates = []
+        for _ in range(12):
+            shared = random_words(chance, length * 6 // 10)
+            texts = [" ".join(shared + random_words(chance, own)) for own in (length * 4 // 10, length)]
+            estimates.append(judge(("", texts[0]), ("", texts[1]))[0][1].containment)
+        assert np.mean(estimates) == pytest.approx(0.6, abs=0.04)
+
+
+def variants(chance, count):
+    for _ in range(count):
+        title, text = chance.choice(REPORTS[:2])
+        words = [word for word in text.split()[: chance.randint(5, 150)] if chance.random() > 0.03]
+        yield chance.choice([title, ""]), " ".join([*words, chance.choice(["", COOKIE_NOTICE])])
+
+
+def test_a_lone_pair_is_judged_alike_from_either_side():
+    bodies = sketch(variants(random.Random(2), 400)).bodies
+    pairs = np.arange(400).reshape(-1, 2)
+    forward, backward = SIMILARITY.judge(bodies, pairs).kinds, SIMILARITY.judge(bodies, pairs[:, ::-1]).kinds
+    mirror = np.array([APART, COPY, SECOND_ABRIDGES, FIRST_ABRIDGES])
+    assert len(set(forward)) == 4
+    assert forward.tolist() == mirror[backward].tolist()
+
+
+def test_neither_sketches_nor_verdicts_depend_on_the_rest_of_the_batch():
+    articles = [*variants(random.Random(3), 60), ("Straße", "ﬁne ½"), *(one for one, _, _ in LANGUAGES.values())]
+    random.Random(4).shuffle(articles)
+    bands, bodies = sketch(articles)
+    singles = [sketch([article]) for article in articles]
+    assert bodies == [single.bodies[0] for single in singles]
+    assert bands.tolist() == [single.bands[0].tolist() for single in singles]
+    groups = [np.array([(n, other) for other in range(n)]) for n in range(1, len(articles))]
+    one_by_one = np.concatenate([SIMILARITY.judge(bodies, pairs).evidence for pairs in groups])
+    assert np.array_equal(SIMILARITY.judge(bodies, np.concatenate(groups)).evidence, one_by_one)
+
+
+def test_empty_batches():
+    assert sketch([]).bands.shape == (0, CopySettings().bands)
+    assert len(SIMILARITY.judge([], np.empty((0, 2), np.int64)).kinds) == 0
+
+
+def test_more_rows_make_fewer_buckets_shared():
+    articles = [Article("a", *FERRY), Article("b", FERRY[0], FERRY[1][:400])]
+
+    def shared(rows):
+        bands = TextSimilarity(CopySettings(bands=64, rows=rows)).sketch(articles, 0).bands
+        return (bands[0] == bands[1]).sum()
+
+    assert 64 > shared(1) > shared(8) > 0
+
+
+def test_a_word_repeated_for_megabytes_has_a_small_sketch_and_a_copy():
+    article = ("", "buffalo " * 500_000)
+    assert len(sketch([article]).bodies[0]) <= 2 * body.MOST_CELLS
+    assert judge(article, article)[0][0] == COPY
+
+
+def any_unicode_is_survived():
+    chance = random.Random(5)
+    pieces = [
+        *"\0 \n.,:/-aZß1９中國あｶﾞ한กำ่اَ\u0301\u200d\ufdfa😀\U0010ffff\U00020000",
+        "word ",
+        "12.",
+        "the same words ",
+    ]
+
+    def text():
+        few = chance.sample(pieces, chance.randint(1, 6))
+        return "".join(chance.choices(few, k=chance.choice([0, 1, 2, 3, 9, 60, 400, 3000])))
+
+    dates = [None, 0, -(10**17), 10**17]
+    articles = [(text(), text(), chance.choice(dates)) for _ in range(600)]
+    articles.append(("中" * 999, "".join(map(chr, [*range(0xD800), *range(0xE000, 0x110000)]))))
+    pairs = np.array([(n, other) for n in range(len(articles)) for other in (n, *chance.sample(range(600), 20))])
+    for row in SIMILARITY.judge(sketch(articles).bodies, pairs).evidence:
+        assert describe(row.tobytes()).reason
+
+
+def test_kernels_stay_in_bounds_on_any_unicode(tmp_path, pytestconfig):
+    # Bounds checks are compiled in, so they need a process and a cache of their own.
+    code = "from tests.stream.copies.test_text import any_unicode_is_survived as run; run()"
+    environment = os.environ | {"NUMBA_BOUNDSCHECK": "1", "NUMBA_OPT": "0", "NUMBA_CACHE_DIR": str(tmp_path)}
+    command = [sys.executable, "-W", "error::RuntimeWarning", "-c", code]
+    subprocess.run(command, env=environment, cwd=pytestconfig.rootpath, check=True)

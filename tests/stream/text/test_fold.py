@@ -1,0 +1,60 @@
+import random
+import unicodedata
+
+import numpy as np
+import pytest
+
+from stream.text import fold, fold_table
+from stream.text.tokens import CAPITALIZED, tokenize
+
+
+def tokens(text):
+    return (tokenize([text]).tokens | CAPITALIZED).tolist()
+
+
+def test_folding_is_nfkc_then_case_outside_chinese():
+    chance = random.Random(1)
+    blocks = [
+        range(0x20, 0x250),
+        range(0x300, 0x500),
+        range(0x900, 0x980),
+        range(0x1F00, 0x2000),
+        range(0xFB00, 0xFB07),
+    ]
+    alphabets = [[chr(point) for point in block if chr(point).isalnum()] for block in blocks] + ["e\u0301ｶﾞＡ１"]
+    for _ in range(2000):
+        text = "".join(chance.choice(chance.choice(alphabets)) for _ in range(chance.randint(0, 6)))
+        assert fold.fold(text) == unicodedata.normalize("NFKC", text).casefold()
+
+
+def test_the_shipped_table_is_what_its_builder_makes():
+    # Characters that old have not changed since, whichever Python runs this.
+    old = [unicodedata.ucd_3_2_0.category(chr(point)) != "Cn" for point in range(0x10000)]
+    assert np.array_equal(fold_table.build()[:0x10000][old], fold.TABLE[:0x10000][old])
+
+
+@pytest.mark.parametrize(
+    ("one", "other"),
+    [
+        ("臺灣經濟", "台湾经济"),
+        ("ＧＤＰ　３．５％", "gdp 3.5%"),
+        ("Straße café", "STRASSE cafe\u0301"),
+        ("co\u00adoperate, “now”…", "cooperate now"),
+        ("1,200 people", "1200 people"),
+        ("كَتَبَ", "كتب"),
+        ("ｶﾞｽ", "ガス"),
+    ],
+)
+def test_spellings_of_one_text_have_the_same_tokens(one, other):
+    assert tokens(one) == tokens(other) != []
+
+
+@pytest.mark.parametrize(("one", "other"), [("1.2", "12"), ("1/2", "1.2"), ("ab c", "a bc"), ("कि", "की")])
+def test_different_texts_have_different_tokens(one, other):
+    assert tokens(one) != tokens(other)
+
+
+def test_a_token_never_runs_into_the_next_text():
+    found, bounds = tokenize(["up 1,", "2 down", "town"])
+    assert bounds.tolist() == [0, 2, 4, 5]
+    assert (found | CAPITALIZED).tolist() == tokens("up 1 2 down town")
