@@ -10,7 +10,7 @@ from contextlib import suppress
 from pathlib import Path
 
 HOST = "127.0.0.1"
-PATIENCE_SECONDS = 90
+PATIENCE_SECONDS = 180  # A service may have every kernel to compile first.
 # Below the ports that systems give to outgoing connections, so none takes a server's port while it restarts.
 PORTS = range(12000, 32000)
 # Becomes the server, leaving a watcher that kills it once standard input closes: when we exit, however we do.
