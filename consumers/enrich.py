@@ -27,7 +27,8 @@ from stream.results import Answers
 from stream.text.settings import WordSettings
 from stream.text.words import Segmenter, Terms
 
-KEYWORD_WEIGHT = 0.15  # Sampled words that weigh this much in an article are spelled, to name topics with.
+KEYWORD_WEIGHT = 0.12  # Words that weigh this much in a sampled article are spelled, to name topics with:
+KEYWORDS = 1_500  # this many a batch, and one more for each topic asked for.
 
 
 class Need(NamedTuple):
@@ -135,11 +136,17 @@ class Enricher:
             )
         drawn = np.zeros(len(articles), np.bool_)
         drawn[offered] = lots([articles[row].id for row in offered.tolist()]) <= share
-        entries = np.flatnonzero(drawn.repeat(np.diff(vectors.indptr)) & (vectors.data >= KEYWORD_WEIGHT))
-        features, first = np.unique(vectors.indices[entries], return_index=True)
-        words = dict(zip(features.tolist(), terms.spell_entries(entries[first]), strict=True))
+        words = _keywords(terms, vectors, drawn, KEYWORDS + (self.models.topics or 0))
         rows = np.flatnonzero(drawn)
         return Sample([articles[row].id for row in rows.tolist()], trimmed(terms.counts[rows]), words)
+
+
+def _keywords(terms: Terms, vectors: csr_array, rows: NDArray[np.bool_], limit: int) -> dict[int, str]:
+    """The spelling of the words that stand out in the most of these rows."""
+    entries = np.flatnonzero(rows.repeat(np.diff(vectors.indptr)) & (vectors.data >= KEYWORD_WEIGHT))
+    features, first, uses = np.unique(vectors.indices[entries], return_index=True, return_counts=True)
+    best = np.lexsort((-vectors.data[entries[first]], -uses))[:limit]
+    return dict(zip(features[best].tolist(), terms.spell_entries(entries[first[best]]), strict=True))
 
 
 def _rows(terms: Terms, rows: NDArray[np.intp]) -> Terms:

@@ -4,7 +4,7 @@ from state.namespace import Namespace
 from state.scripts import Script
 from stream.models.settings import MAX_LABELS
 
-LESSONS_A_READ = 8  # A lesson may hold megabytes.
+LESSONS_A_READ = 4  # A lesson may hold megabytes.
 ARTICLES_A_READ = 400
 PAGES_A_SCRIPT = 100
 

@@ -92,12 +92,13 @@ def _set_offsets(totals: Floats, recipe: Recipe, words: int, offsets: Floats) ->
 @njit(nogil=True)
 def _score(weights: Table, offsets: Floats, features: Ints, values: Table, found: Floats) -> None:
     mass = values.sum()
-    for label in range(len(found)):
-        found[label] = offsets[0, label] + mass * offsets[1, label]
+    sums = np.zeros(len(found), np.float32)
     for place in range(len(features)):
-        row = features[place] & (len(weights) - 1)
-        for label in range(len(found)):
-            found[label] += values[place] * weights[row, label]
+        row, value = np.uint64(features[place] & (len(weights) - 1)), values[place]
+        for label in range(np.uint64(len(sums))):
+            sums[label] += value * weights[row, label]
+    for label in range(len(found)):
+        found[label] = offsets[0, label] + mass * offsets[1, label] + sums[label]
 
 
 @njit(cache=True, nogil=True)
@@ -107,6 +108,18 @@ def _scores(weights: Table, offsets: Floats, ends: Ints, features: Ints, values:
         start, end = ends[article], ends[article + 1]
         _score(weights, offsets, features[start:end], values[start:end], found[article])
     return found
+
+
+@njit(nogil=True, error_model="numpy")
+def _count(counts: Table, weights: Table, recipe: Recipe, side: int, label: int, features: Ints, values: Table) -> None:
+    # Two loops: with no logarithm between them, the first one's many cache misses overlap.
+    smoothing, rows = np.float32(recipe.smoothing), features & (len(weights) - 1)
+    ratios = np.empty(len(rows), np.float32)
+    for place, row in enumerate(rows):
+        counts[side, row, label] += values[place]
+        ratios[place] = (counts[0, row, label] + smoothing) / (counts[1, row, label] + smoothing)
+    for place, row in enumerate(rows):
+        weights[row, label] = np.log(ratios[place])
 
 
 @njit(cache=True, nogil=True)
@@ -137,10 +150,6 @@ def _learn(
                 side, error = 1, belief[label]
             else:
                 continue
-            for place in range(start, end):
-                row = features[place] & (len(weights) - 1)
-                counts[side, row, label] += error * values[place]
-                totals[side, label] += error * values[place]
-                own, rival = counts[0, row, label] + recipe.smoothing, counts[1, row, label] + recipe.smoothing
-                weights[row, label] = np.log(own / rival)
+            totals[side, label] += error * values[start:end].sum()
+            _count(counts, weights, recipe, side, label, features[start:end], np.float32(error) * values[start:end])
     return found

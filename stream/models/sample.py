@@ -48,7 +48,9 @@ class Sample(msgspec.Struct):
         pages, unplaced = [], np.fromiter(self.words, np.int32)
         for start in reversed(range(0, len(self.ids), PAGE)):
             counts = self.counts[start : start + PAGE]
-            here = np.isin(unplaced, counts.indices)
+            present = np.zeros(counts.shape[1], np.bool_)
+            present[counts.indices] = True
+            here = present[unplaced]
             words = {feature: self.words[feature] for feature in unplaced[here].tolist()}
             pages.append(Page(arrived, self.ids[start : start + PAGE], pack(counts), words))
             unplaced = unplaced[~here]
