@@ -35,8 +35,8 @@ def print_tour(pipeline: Pipeline, ids: list[str]) -> None:
         "Labels, learned from the articles that came with one": _labels(namespace, articles),
     }
     for heading, rows in sections.items():
-        table = Table.grid(padding=(0, 2))
-        table.add_column(justify="right", style="cyan", width=14)
+        table = Table.grid(padding=(0, 1))
+        table.add_column(justify="right", style="cyan", min_width=14, no_wrap=True)
         table.add_column(overflow="fold")
         for row in rows:
             table.add_row(*row)
@@ -46,10 +46,10 @@ def print_tour(pipeline: Pipeline, ids: list[str]) -> None:
 
 def _copies(articles: list[StoredArticle], shown: list[StoredArticle]) -> Iterator[Row]:
     for report in sorted(shown, key=lambda article: -article.cluster_size)[:MOST_ROWS]:
-        yield f"{report.cluster_size} articles", _credited(report)
+        yield _outlet(report), Text(report.title)
         for copy in articles:
             if copy.is_duplicate and copy.cluster_id == report.cluster_id:
-                yield "", Text("  + ") + _credited(copy)
+                yield _outlet(copy), Text(f"+ {copy.title}", "dim")
 
 
 def _look_alikes(pipeline: Pipeline, shown: list[StoredArticle]) -> Iterator[Row]:
@@ -64,12 +64,12 @@ def _look_alikes(pipeline: Pipeline, shown: list[StoredArticle]) -> Iterator[Row
             told.add(first.id)
             yield first.id, Text(first.title)
             yield article.id, Text(article.title)
-            yield "", Text("  " + explain(pipeline.namespace, first.id, article.id, lambda: pipeline).reason, "yellow")
+            yield "", Text(f"({explain(pipeline.namespace, first.id, article.id, lambda: pipeline).reason})", "yellow")
 
 
 def _stories(namespace: Namespace) -> Iterator[Row]:
     for story in list(all_stories(namespace))[:MOST_ROWS]:
-        yield f"{story.articles} articles", Text.assemble(story.headline, (f"  {story.reports} reports", "dim"))
+        yield f"{story.reports} reports", Text(story.headline)
 
 
 def _topics(namespace: Namespace) -> Iterator[Row]:
@@ -84,5 +84,5 @@ def _labels(namespace: Namespace, articles: list[StoredArticle]) -> Iterator[Row
         yield f"{article.label} {article.label_confidence:4.0%}", Text(article.title)
 
 
-def _credited(article: StoredArticle) -> Text:
-    return Text.assemble(article.title, (f"  {article.source}", "dim"))
+def _outlet(article: StoredArticle) -> str:
+    return article.source.removesuffix(".example")

@@ -1,7 +1,5 @@
 """The read-only JSON API. The console shows the same answers, and the docstrings go into the OpenAPI description."""
 
-import itertools
-from collections.abc import Iterable
 from contextlib import ExitStack
 from typing import TYPE_CHECKING, Annotated, Generic, Literal, TypeVar
 
@@ -105,8 +103,8 @@ def topics(store: Store, limit: Limit = 50, offset: Offset = 0) -> Page[Topic]:
 
 
 def search(store: Store, q: Words, limit: Limit = 20, offset: Offset = 0) -> Page[Headline]:
-    """The article with this id, then the recent articles whose headline or id holds every word."""
-    return _page(itertools.islice(recent.search(store.namespace, q), offset, offset + limit + 1), limit, offset)
+    """The article with this id, then the recent articles whose headline or id holds every word, the newest first."""
+    return _page(recent.search(store.namespace, q, limit + 1, offset), limit, offset)
 
 
 def explain(store: Store, a: ArticleId, b: ArticleId) -> "Explanation":
@@ -137,10 +135,9 @@ def _reports(store: Store, ids: list[str], limit: int, offset: int) -> Page[Repo
     return Page(cluster_queries.reports(store.namespace, ids[offset : offset + limit]), _next(len(ids), limit, offset))
 
 
-def _page(found: Iterable[T], limit: int, offset: int) -> Page[T]:
+def _page(found: list[T], limit: int, offset: int) -> Page[T]:
     """`found` starts at the offset, and has an item too many if another page follows."""
-    items = list(found)
-    return Page(items[:limit], _next(offset + len(items), limit, offset))
+    return Page(found[:limit], _next(offset + len(found), limit, offset))
 
 
 def _next(total: int, limit: int, offset: int) -> int | None:

@@ -12,6 +12,7 @@ from newsfold.web.store import Store
 from state.queries.articles import headlines
 from state.queries.clusters import CLUSTER_ID, any_member
 from state.queries.stories import GROWTH_WINDOW, Story, describe_stories, latest_news, story_count
+from state.queries.topics import topic_terms
 from state.queries.usage import article_count
 from stream.clock import MILLISECOND, iso
 from stream.errors import NotFound
@@ -64,6 +65,7 @@ def article(store: Store, id: ArticleId, offset: Offset = 0) -> Screen:
         cluster=cluster,
         original=next(iter(headlines(store.namespace, [cluster.original_id])), None),
         story=next(iter(describe_stories(store.namespace, [found.story_id] if found.story_id else [])), None),
+        topic_terms=topic_terms(store.namespace, found.topic_id) if found.topic_id else [],
         offset=offset,
     )
 

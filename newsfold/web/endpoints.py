@@ -55,7 +55,7 @@ def _argument(request: Request, parameter: inspect.Parameter) -> Any:
         if parameter.default is parameter.empty:
             raise HTTPException(400, f"the parameter {name} is missing")
         return parameter.default
-    repeated = list in map(get_origin, get_args(kind))
+    repeated = any(get_origin(part) is list for part in get_args(kind))
     try:
         return msgspec.convert(given if repeated else given[-1], kind, strict=False)
     except msgspec.ValidationError as error:

@@ -38,7 +38,7 @@ def description() -> dict[str, Any]:
     )
     paths = {}
     for (path, view), schema in zip(VIEWS.items(), schemas, strict=True):
-        operation = {
+        operation: dict[str, Any] = {
             "operationId": view.__name__,
             "summary": inspect.getdoc(view),
             "parameters": [_parameter(parameter, path) for parameter in parameters(view)],

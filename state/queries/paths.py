@@ -7,7 +7,9 @@ from state.graph.records import Edge
 from state.namespace import Namespace
 from state.queries.articles import headlines
 from stream.copies.evidence import Evidence, describe
+from stream.errors import NotFound
 
+MOST_VISITED = 20_000
 RELATIONS = {"c": "copy", "u": "abridges", "d": "abridged_by"}
 
 
@@ -25,9 +27,11 @@ class Step(msgspec.Struct):
 def linking_path(namespace: Namespace, start: str, end: str) -> list[Step]:
     """A shortest path, with the evidence as it stood when each link was made. Empty if there is none."""
     came_by: dict[str, tuple[str, Edge] | None] = {start: None}
-    for id, node in walk_cluster(namespace, start):
+    for visited, (id, node) in enumerate(walk_cluster(namespace, start)):
         if end in came_by:
             break
+        if visited == MOST_VISITED:
+            raise NotFound(f"they are in one cluster, but no path joins them within {MOST_VISITED:,} of its members")
         for other, edge in node.edges().items():
             if edge.state == "h":
                 came_by.setdefault(other, (id, edge))

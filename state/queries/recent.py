@@ -1,11 +1,13 @@
 """Questions that no index answers. They are put to the latest arrivals alone, which bounds their cost."""
 
+import heapq
 import itertools
 import unicodedata
 from collections import Counter
 from collections.abc import Iterator, Sequence
 
 from state.graph.read import read_records
+from state.graph.records import Record
 from state.namespace import Namespace
 from state.queries.articles import Headline, headline
 from state.retention.retention import arrived_ids
@@ -15,15 +17,12 @@ IDS_AT_ONCE = 2000
 MOST_ENTRIES_AT_ONCE = 256
 
 
-def search(namespace: Namespace, query: str) -> Iterator[Headline]:
-    """The article with this id, however old; then the recent ones whose headline or id holds every word."""
-    yield from (headline(id, record) for id, record in read_records(namespace, [query]).items())
-    words = _folded(query).split()
-    for ids in _recent_ids(namespace) if words else ():
-        for id, record in read_records(namespace, ids).items():
-            text = _folded(f"{record.content.title} {id}")
-            if all(map(text.__contains__, words)) and id != query:
-                yield headline(id, record)
+def search(namespace: Namespace, query: str, count: int, offset: int = 0) -> list[Headline]:
+    """The article with this id, however old; then recent ones whose headline or id holds every word, newest first."""
+    exact = read_records(namespace, [query, query.strip()])
+    matching = (found for found in _matching(namespace, set(_folded(query).split())) if found[0] not in exact)
+    newest = heapq.nlargest(offset + count, matching, key=lambda found: (found[1].content.dated, found[1].sequence))
+    return [headline(*found) for found in [*exact.items(), *newest][offset : offset + count]]
 
 
 def most_copied(namespace: Namespace) -> list[str]:
@@ -40,6 +39,13 @@ def recent_member(namespace: Namespace, cluster_id: str) -> str | None:
     """The way to a cluster of one, which is stored nowhere but on its article."""
     wanted = cluster_id.encode()
     return next((id for id, found in _recent_clusters(namespace) if found == wanted), None)
+
+
+def _matching(namespace: Namespace, words: set[str]) -> Iterator[tuple[str, Record]]:
+    for ids in _recent_ids(namespace) if words else ():
+        for id, record in read_records(namespace, ids).items():
+            if all(map(_folded(f"{record.content.title} {id}").__contains__, words)):
+                yield id, record
 
 
 def _recent_clusters(namespace: Namespace) -> Iterator[tuple[str, bytes]]:

@@ -1,11 +1,13 @@
 """Stories as people read them: who is in each, how large it is and how fast it grows."""
 
-from collections.abc import Iterator, Sequence
+import itertools
+from collections.abc import Iterable, Iterator, Sequence
 from datetime import timedelta
 
 import msgspec
 
 from state.graph.read import read_records
+from state.graph.records import Record
 from state.models.story_keeping import story_terms
 from state.namespace import Namespace
 from state.scripts import Script, chunks
@@ -62,7 +64,7 @@ def describe_stories(namespace: Namespace, ids: Sequence[str]) -> list[Story]:
         if members := story_members(namespace, id, SAMPLED):
             size = int(namespace.client.zscore(namespace.key("story-sizes"), id) or 0)
             last = story_members(namespace, id, 1, latest_first=True) or members
-            headlines = _headlines(namespace, [article for _, article in members])[:HEADLINES]
+            headlines = _most_copied(read_records(namespace, [article for _, article in members]).values())[:HEADLINES]
             stories.append(Story(id, size, growth, iso(members[0][0]), iso(last[0][0]), terms, headlines))
     return stories
 
@@ -104,35 +106,34 @@ def story_sizes(namespace: Namespace, story_id: str, times: Sequence[int]) -> li
 
 def all_stories(namespace: Namespace) -> Iterator[StoryRow]:
     """Every story, the largest first."""
-    rows: dict[str, tuple[StoryRow, dict[str, list[str]], set[str]]] = {}
+    stories = itertools.groupby(_all_members(namespace), key=lambda record: record.story)
+    yield from sorted((_row(id, list(records)) for id, records in stories), key=lambda row: -row.articles)
+
+
+def _all_members(namespace: Namespace) -> Iterator[Record]:
+    """Story by story, and within each in order of time."""
     after = b"-"
     while places := namespace.client.zrangebylex(namespace.key("story-members"), after, "+", 0, 2000):
         after = b"(" + places[-1]
-        for record in read_records(namespace, [_place(place)[2] for place in places]).values():
-            content = record.content
-            if record.story not in rows:
-                rows[record.story] = StoryRow(record.story, "", None, None, 0, 0, 0), {}, set()
-            row, titles, sources = rows[record.story]
-            titles.setdefault(record.cluster, []).append(content.title)
-            sources.add(content.source)
-            if content.published_at is not None:
-                row.last_published = iso(content.published_at)
-                row.first_published = row.first_published or row.last_published
-    for row, titles, sources in rows.values():
-        row.headline = next(iter(_most_copied(titles)), "")
-        row.articles, row.reports, row.sources = sum(map(len, titles.values())), len(titles), len(sources - {""})
-    yield from sorted((row for row, _, _ in rows.values()), key=lambda row: -row.articles)
+        listed_in = {id: story for story, _, id in map(_place, places)}
+        for id, record in read_records(namespace, list(listed_in)).items():
+            if record.story == listed_in[id]:  # Otherwise it has just moved.
+                yield record
 
 
-def _headlines(namespace: Namespace, ids: Sequence[str]) -> list[str]:
+def _row(story_id: str, records: list[Record]) -> StoryRow:
+    dates = [record.content.published_at for record in records if record.content.published_at is not None]
+    first, last = (iso(dates[0]), iso(dates[-1])) if dates else (None, None)
+    clusters, sources = {record.cluster for record in records}, {record.content.source for record in records} - {""}
+    headline = next(iter(_most_copied(records)), "")
+    return StoryRow(story_id, headline, first, last, len(records), len(clusters), len(sources))
+
+
+def _most_copied(records: Iterable[Record]) -> list[str]:
+    """One headline for each cluster, the largest cluster's first. A flash gives way to the full report."""
     titles: dict[str, list[str]] = {}
-    for record in read_records(namespace, ids).values():
+    for record in sorted(records, key=lambda record: record.role == "border"):
         titles.setdefault(record.cluster, []).append(record.content.title)
-    return _most_copied(titles)
-
-
-def _most_copied(titles: dict[str, list[str]]) -> list[str]:
-    """One headline for each cluster, the largest cluster's first."""
     firsts = (next(filter(None, group), "") for group in sorted(titles.values(), key=len, reverse=True))
     return list(dict.fromkeys(filter(None, firsts)))
 

@@ -28,3 +28,8 @@ def topics(namespace: Namespace, count: int | None = None, offset: int = 0) -> l
         shown, ids = [title for title, _ in typical], [id for _, id in typical]
         listed.append(Topic(summary.id, sizes.get(summary.id, 0), summary.terms, shown, ids))
     return listed
+
+
+def topic_terms(namespace: Namespace, topic_id: str) -> list[str]:
+    """Empty if a re-centering has since dissolved the topic."""
+    return next((summary.terms for summary in topic_summaries(namespace) if summary.id == topic_id), [])
