@@ -89,6 +89,7 @@ class Supervisor:
         arguments = (self._plan, self._pulses[number], self._start_logging)
         process = SPAWN.Process(target=_work, args=arguments, name=f"worker-{number}")
         process.start()
+        log.info("worker %d is process %d", number, process.pid)
         return process
 
 

@@ -1,0 +1,79 @@
+import csv
+import random
+
+import pytest
+
+from tests.deployment import json_lines, newsfold
+from tests.news import edited, feed, grouped, report
+
+ORIGINAL = report("a", source="wire", published_at="2026-03-02T08:00Z")
+RECORDS = [ORIGINAL, edited(ORIGINAL, "b", random.Random(0)) | {"source": "paper"}, report("c")]
+
+
+@pytest.fixture
+def command(store_url, namespace):
+    def run(*arguments, **options):
+        return newsfold(*arguments, "--redis", store_url, "--namespace", namespace.name, **options)
+
+    run("cluster", "-", "--copies-only", input=json_lines(RECORDS))
+    return run
+
+
+def test_reading_commands(command):
+    [b] = command("lookup", "b", "nobody", "--members", status=1).lines
+    assert (b["shown_id"], b["source_count"], [member["id"] for member in b["members"]]) == ("a", 2, ["a", "b"])
+
+    [together], [apart] = command("explain", "b", "a").lines, command("explain", "a", "c").lines
+    [step] = together["path"]
+    assert (step["relation"], step["second_title"]) == ("copy", ORIGINAL["title"])
+    assert step["evidence"]["containment"] > 0.8
+    assert not apart["same_cluster"]
+    assert apart["comparison"]["evidence"]["containment"] < 0.2
+
+    known, unknown = command("check", "-", input=json_lines([ORIGINAL | {"id": "x"}, report("y")])).lines
+    assert ([match["id"] for match in known["matches"]], unknown["matches"]) == (["a", "b"], [])
+    command("lookup", "x", status=1)
+    command("verify")
+
+
+def test_editing_commands(command):
+    a, b = command("separate", "a", "b").lines
+    assert a["cluster_id"] != b["cluster_id"]
+    assert command("explain", "a", "b").lines[0]["reason"] == "an editor separated them"
+    a, b = command("separate", "b", "a", "--undo").lines
+    assert a["cluster_id"] == b["cluster_id"]
+
+    assert [line["status"] for line in command("delete", "a", "nobody", status=1).lines] == ["deleted"]
+    assert not command("lookup", "b").lines[0]["is_duplicate"]
+
+    command("drop", input="n\n", status=1)
+    command("drop", input="y\n")
+    assert "nothing is stored" in command("lookup", "b", status=1).stderr
+
+
+def test_the_same_input_gives_the_same_output_whatever_the_workers():
+    records = feed(2500)
+    first, second = (newsfold("cluster", "-", "--workers", n, input=json_lines(records)) for n in (1, 3))
+    assert first.stdout == second.stdout
+    assert [line["id"] for line in first.lines] == [record["id"] for record in records]
+    assert "version" not in first.lines[0]
+    assert grouped({r["id"]: r["cluster_id"] for r in first.lines}) == grouped(
+        {r["id"]: r["original"] for r in records}
+    )
+
+
+def test_a_state_folder_keeps_all_four_answers(tmp_path):
+    state, records = ["--state", tmp_path / "state"], [*feed(60), report("unlabelled")]
+    printed = newsfold("cluster", "-", *state, "--stories", tmp_path / "s.csv", input=json_lines(records)).lines
+    stored = newsfold("lookup", *(record["id"] for record in records), *state).lines
+    assert [{name: value for name, value in line.items() if name != "version"} for line in stored] == printed
+    assert all(line["story_id"] and line["topic_id"] and line["label"] for line in printed)
+
+    assert sum(topic["size"] for topic in newsfold("topics", *state).lines) == len(records)
+    largest = newsfold("stories", *state).lines[0]
+    assert largest["size"] == sum(line["story_id"] == largest["story_id"] for line in printed) > 1
+    assert newsfold("stories", "--sort", "growth", *state).lines[0]["growth"] == largest["size"]
+    with (tmp_path / "s.csv").open(encoding="utf-8-sig") as rows:
+        assert sum(int(row["articles"]) for row in csv.DictReader(rows)) == len(records)
+    newsfold("recenter", *state)
+    newsfold("verify", *state)
