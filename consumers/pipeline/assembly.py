@@ -24,12 +24,12 @@ def ensure_namespace(namespace: Namespace, recipe: Recipe) -> Layout:
 
 
 def open_pipeline(namespace: Namespace, recipe: Recipe, timed: Timer = nullcontext) -> Pipeline:
-    layout, enricher = ensure_namespace(namespace, recipe), None
+    layout = ensure_namespace(namespace, recipe)
+    similarity, enricher = _similarity(recipe.copies, recipe.words), None
     if not recipe.pipeline.copies_only:
         from consumers.enrich import Enricher
 
         enricher = Enricher(namespace, recipe.words, recipe.stories, recipe.models)
-    similarity = _similarity(recipe.copies, recipe.words)
     return Pipeline(namespace, layout.shards, similarity, recipe.copies.density, enricher, timed)
 
 
@@ -41,6 +41,9 @@ def stored_pipeline(namespace: Namespace, copies: CopySettings, words: WordSetti
 
 
 def _similarity(copies: CopySettings, words: WordSettings) -> Similarity:
+    from stream.compiling import announce_compiling
+
+    announce_compiling()
     if copies.similarity == "keywords":
         from stream.copies.keywords import KeywordSimilarity
 

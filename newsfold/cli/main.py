@@ -5,7 +5,7 @@ import sys
 
 import click
 
-from newsfold.cli import editing, files, reading, service, vectors
+from newsfold.cli import demo, editing, files, reading, service, vectors
 from newsfold.logs import start_logging
 from newsfold.settings import LogSettings
 from stream.errors import NewsfoldError, UsageError
@@ -13,6 +13,7 @@ from stream.errors import NewsfoldError, UsageError
 log = logging.getLogger(__name__)
 
 COMMANDS = [
+    demo.demo,
     *(files.cluster, files.produce, files.check, vectors.vectors),
     *(service.run, service.serve),
     *(reading.lookup, reading.explain, reading.topics, reading.stories, reading.verify),
