@@ -1,5 +1,6 @@
 """Turns a plain function into a route. Its annotations say how a request's parameters are read and checked."""
 
+import asyncio
 import inspect
 from collections.abc import Callable
 from typing import Any, get_args, get_origin
@@ -40,9 +41,17 @@ def route(path: str, view: View, store: Store, respond: Callable[[Any], Response
         arguments = {parameter.name: _argument(request, parameter) for parameter in wanted}
         if request.method == "POST":
             arguments["body"] = await _body(request)
-        return await anyio.to_thread.run_sync(answer, arguments, abandon_on_cancel=True)
+        return await on_a_thread(lambda: answer(arguments))
 
     return Route(path, endpoint, methods=[method(view)])
+
+
+async def on_a_thread(answer: Callable[[], Response], threads: anyio.CapacityLimiter | None = None) -> Response:
+    """A thread that is still waiting for Redis when the server stops is left behind."""
+    try:
+        return await anyio.to_thread.run_sync(answer, abandon_on_cancel=True, limiter=threads)
+    except asyncio.CancelledError:
+        raise HTTPException(503, "newsfold is stopping") from None
 
 
 def _argument(request: Request, parameter: inspect.Parameter) -> Any:

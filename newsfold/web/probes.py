@@ -8,6 +8,7 @@ from starlette.requests import Request
 from starlette.responses import PlainTextResponse, Response
 from starlette.routing import Route
 
+from newsfold.web.endpoints import on_a_thread
 from newsfold.web.store import Store
 from stream.errors import NewsfoldError
 
@@ -61,6 +62,6 @@ def _route(path: str, answer: Callable[[], Response]) -> Route:
     threads = anyio.CapacityLimiter(THREADS)
 
     async def endpoint(request: Request) -> Response:
-        return await anyio.to_thread.run_sync(answer, abandon_on_cancel=True, limiter=threads)
+        return await on_a_thread(answer, threads)
 
     return Route(path, endpoint)

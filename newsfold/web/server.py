@@ -28,10 +28,13 @@ def listen(settings: HttpSettings) -> socket.socket:
     try:
         found = socket.getaddrinfo(settings.host.strip("[]"), settings.port, type=socket.SOCK_STREAM)
         family, _, _, _, address = min(found, key=lambda entry: entry[0] != socket.AF_INET)
-        return socket.create_server(address, family=family, dualstack_ipv6=address[0] == "::")
+        listener = socket.create_server(address, family=family, dualstack_ipv6=address[0] == "::")
     except (OSError, ValueError) as error:
         cause = str(getattr(error, "strerror", None) or error).partition(" (")[0]
         raise NewsfoldError(f"cannot listen on --host {settings.host} --port {settings.port}: {cause}") from None
+    # Connections inherit it. asyncio does not set it on this socket, and each answer would wait 40 ms for an ACK.
+    listener.setsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY, 1)
+    return listener
 
 
 def address(listener: socket.socket) -> str:

@@ -2,6 +2,8 @@ import logging
 import socket
 import subprocess
 import sys
+import threading
+from concurrent.futures import ThreadPoolExecutor
 from types import SimpleNamespace
 
 import httpx
@@ -90,6 +92,19 @@ def test_redis_being_down_is_a_503_without_the_password_and_passes(tmp_path, cap
                 assert statuses(client, ["/readyz", "/", "/v1/stories"]) == {200}
                 redis.kill()
     assert password not in caplog.text
+
+
+def test_stopping_does_not_wait_for_a_request_that_is_stuck(redis_url):
+    entered, released = threading.Event(), threading.Event()
+    service = SimpleNamespace(unready=lambda: (entered.set(), released.wait()))
+    with ThreadPoolExecutor() as pool:
+        try:
+            with served(redis_url, service=service) as client:
+                stuck = pool.submit(httpx.get, client.base_url.join("/readyz"), trust_env=False, timeout=30)
+                assert entered.wait(30)
+            assert "is stopping" in stuck.result().text
+        finally:
+            released.set()
 
 
 def test_a_fault_of_ours_is_logged_and_not_shown(feed, client, caplog):
