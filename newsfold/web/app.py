@@ -43,7 +43,7 @@ def create_app(store: Store, service: Service | None, settings: HttpSettings, *,
     def as_page(page: console.Screen, status: int = 200) -> Response:
         return Response(render(page.template, namespace_name=store.name, **page.values), status, media_type="text/html")
 
-    def explain_failure(request: Request, error: Exception) -> Response:
+    async def explain_failure(request: Request, error: Exception) -> Response:
         status, message = _status_and_message(error)
         if request.scope["path"].startswith("/v1/"):
             response = _as_json(openapi.Problem(message), status)
