@@ -1,6 +1,6 @@
 """Kafka's record format (version 2), read and written with a few Python steps a message.
 
-kafka-python builds several objects, a lock and a future for each message, which costs more than clustering it.
+kafka-python builds several objects for each message, and a lock and a future for each that it sends.
 """
 
 from collections.abc import Iterator, Sequence

@@ -14,7 +14,7 @@ from tests.servers.process import HOST, Server, free_port
 
 POM = Path(__file__).with_name("pom.xml")
 CLUSTER_ID = "bmV3c2ZvbGQtdGVzdGluZw"
-# The quick compiler and the simplest collector halve the start-up and leave the cores to the code under test.
+# The quick compiler and the simplest collector leave the cores to the code under test.
 JVM = ["-Xmx768m", "-XX:TieredStopAtLevel=1", "-XX:+UseSerialGC", "-Dlog4j2.level=INFO"]
 STARTED = b"Kafka Server started"
 SCRAM = ("SCRAM-SHA-256", "SCRAM-SHA-512")
