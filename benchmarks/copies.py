@@ -20,7 +20,7 @@ from benchmarks.baselines import print_row
 from benchmarks.labelled_pairs import Pair, Score, print_header, read_pairs, score
 from benchmarks.runs import Record, cluster, corpus
 
-THRESHOLDS = (0.3, 0.4, 0.5, 0.6, 0.7)
+THRESHOLDS = (0.3, 0.4, 0.5, 0.6)
 FILE = click.Path(exists=True, dir_okay=False, path_type=Path)
 
 

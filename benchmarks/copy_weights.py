@@ -11,8 +11,8 @@ import click
 import numpy as np
 from sklearn.linear_model import LogisticRegression
 
-from benchmarks.copies import FILE
 from benchmarks.baselines import print_row
+from benchmarks.copies import FILE
 from benchmarks.labelled_pairs import Pair, print_header, read_pairs, score
 from stream.articles.decode import Decoder
 from stream.articles.settings import InputSettings

@@ -17,7 +17,7 @@ LEAST_CONTAINMENT = 0.25
 SAMPLING_SLACK = 2  # Shingles. A small sample rules nothing out.
 WITNESSES = 2  # Text is boilerplate once this many strangers have it.
 STRANGER_OPENING = 0.5
-STRANGER_HEADLINE = 0.15
+STRANGER_HEADLINE = 0.3
 
 _PRESENT, _COUNTED = 1, 2
 

@@ -83,8 +83,11 @@ def _other_subject(pairs: Pairs) -> Flags:
     own_subjects = (pairs.least("own_subjects") >= 0.5) & (pairs.least("same_start") < WHOLE_HEADLINE_TERMS)
     names = pairs.least("swapped_names")
     other_names = ((names > 0) & (pairs.long["words"] < NOTICE)) | ((names > 1) & one_form & (pairs.words < SHORT))
+    # A flash that was cut from a report is about nothing that the report lacks.
+    own_flash = (pairs.words < NOTICE) & (pairs.short["own_subjects"] > 0.35 * pairs.short["terms"])
     opposed: Flags = (
         (pairs.least("swapped_subjects") > 0)
+        | (own_flash & ((pairs.containment < 0.8) | (pairs.same_headline >= ONE_PATTERN)))
         | (one_form & (pairs.same_headline >= 0.5) & (pairs.least("swapped_topics") > 0))
         | (one_form & (pairs.same_headline >= ONE_PATTERN) & own_subjects & (pairs.words < BRIEF))
         | ((other_names | _other_headline(pairs)) & ~_same_numbers(pairs))

@@ -11,8 +11,8 @@ from stream.copies.settings import Strictness
 from stream.copies.similarity import APART, COPY, FIRST_ABRIDGES, SECOND_ABRIDGES, Verdicts
 
 # A logistic regression on `features`. benchmarks/copy_weights.py fits it.
-WEIGHTS = np.array([-8.1, 10.5, 5.1, -1.0], np.float32)
-THRESHOLDS: dict[Strictness, float] = {"loose": 0.25, "normal": 0.5, "strict": 0.85}
+WEIGHTS = np.array([-8.1, 10.4, 5.0, -1.0], np.float32)
+THRESHOLDS: dict[Strictness, float] = {"loose": 0.25, "normal": 0.5, "strict": 0.8}
 
 LONGEST_GAP_HOURS = 72  # The labelled pairs say nothing of longer gaps.
 

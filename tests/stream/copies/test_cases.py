@@ -194,6 +194,13 @@ def test_a_flash_does_not_bridge_two_reports_that_open_with_it(clusters, order):
     assert found[0] in (found[1], found[2])
 
 
+def test_a_flash_does_not_attach_to_a_report_in_the_same_formula(clusters):
+    formula = "On Wednesday afternoon the president received at the palace, with full honours, the"
+    flash = ("President receives Norwegian speaker", f"{formula} Norwegian speaker.")
+    report = ("President receives Chilean poet", f"{formula} Chilean poet. {LIBRARY[1]}")
+    assert clusters([report, flash]) == [0, 1]
+
+
 @pytest.mark.parametrize("words", [20, 40, 65])
 def test_a_short_notice_is_a_new_event_a_fortnight_later(clusters, words):
     dates = ["2026-03-05T09:00", "2026-03-05T15:00", "2026-03-19T09:00"]
