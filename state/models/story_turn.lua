@@ -3,20 +3,27 @@
 -- Reply:     1 if it has the turn, 0 if another has, -1 if there is more to read. Then for each lane: 1 if the
 --            worker must drop what it holds, the first open step, the id of the last entry sent, and the steps.
 
-local MOST_STEPS, MOST_ENTRIES = 4000, 1000 -- MOST_STEPS is more than any one entry holds.
+local MOST_STEPS, MOST_ENTRIES = 4000, 1000
 
-local function entries_after(lane, id, step)
-  return redis.call('XRANGE', stream(lane), '(' .. id, digits(step + MOST_STEPS), 'COUNT', MOST_ENTRIES)
+-- The first few entries after `id`.
+local function entries_after(lane, id)
+  local following = redis.call('XRANGE', stream(lane), '(' .. id, '+', 'COUNT', 1)[1]
+  if not following or following[1] == last_id(lane) then return { following } end
+  local furthest = digits(number(following[1]) + MOST_STEPS)
+  return redis.call('XRANGE', stream(lane), following[1], furthest, 'COUNT', MOST_ENTRIES)
 end
 
 local reply = { 0 }
 for lane = 0, LANES - 1 do
+  -- A namespace is dropped key by key, so a worker may find the stream without its summary, or the reverse.
+  if redis.call('EXISTS', stream(lane)) == 0 then redis.call('HDEL', LOG, 'last' .. lane, 'first' .. lane) end
   local held, last, first = ARGV[3 + lane], last_id(lane), first_step(lane)
   local entries, drop, steps = {}, 0, {}
+  if last == START then redis.call('UNLINK', stream(lane)) end
   if held ~= last then
-    entries = entries_after(lane, held, number(held))
+    entries = entries_after(lane, held)
     if not entries[1] or entries[1][2][FOLLOWS] ~= held then
-      entries, drop, held = entries_after(lane, START, first), 1, START
+      entries, drop, held = entries_after(lane, START), 1, START
     end
   end
   for at, entry in ipairs(entries) do

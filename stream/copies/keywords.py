@@ -9,12 +9,15 @@ from numpy.typing import NDArray
 from stream.articles.article import Article
 from stream.copies.settings import CopySettings
 from stream.copies.similarity import APART, COPY, Sketches, Verdicts
-from stream.text.hashing import scramble
+from stream.text.kernels import scramble
 from stream.text.settings import WordSettings
 from stream.text.weights import FrequencyTable
 from stream.text.words import FEATURES, Segmenter
 
 FEWEST_KEYWORDS = 10  # An article with fewer links to nothing.
+# A word in one article of 20 is as good a keyword as any rarer one, and is likelier to be shared, so it wins a tie.
+# Without this cap, a long article's keywords are words that no other article holds.
+RARE_ENOUGH, TIE_BREAK = 3, 0.001
 BANDS = 96  # Of one MinHash value each: two sets with a Jaccard similarity of 0.045 share one 99 times in 100.
 
 
@@ -40,12 +43,15 @@ class KeywordSimilarity:
     def sketch(self, articles: Sequence[Article], arrived_at: int) -> Sketches:
         terms = self._segmenter.read(articles)
         self._frequencies.learn(terms, np.ones(len(articles), np.bool_))
-        vectors = self._frequencies.weigh(terms)
+        counts, rarity = terms.counts, self._frequencies.rarity(terms)
+        weights = (1 + np.log(counts.data)) * (np.minimum(rarity, RARE_ENOUGH) - TIE_BREAK * rarity)
+        initials = terms.text[terms.mentions["start"]]
+        is_word = (initials < ord("0")) | (initials > ord("9"))
         bands, bodies = np.zeros((len(articles), BANDS), np.int64), []
         for row in range(len(articles)):
-            entries = slice(vectors.indptr[row], vectors.indptr[row + 1])
-            heaviest = np.argsort(-vectors.data[entries], kind="stable")[: self._settings.keywords]
-            keywords = vectors.indices[entries][heaviest if len(heaviest) >= FEWEST_KEYWORDS else heaviest[:0]]
+            entries = counts.indptr[row] + np.flatnonzero(is_word[counts.indptr[row] : counts.indptr[row + 1]])
+            wanted = self._settings.keywords if len(entries) >= FEWEST_KEYWORDS else 0
+            keywords = counts.indices[entries[np.argsort(-weights[entries], kind="stable")[:wanted]]]
             _minhash(keywords, bands[row])
             bodies.append(keywords.astype("<i4").tobytes())
         return Sketches(bands.view(np.uint64), bodies)

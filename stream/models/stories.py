@@ -35,9 +35,11 @@ NAMING_KEYWORDS = 8
 
 # What raises the threshold. A day since the story's articles counts in full only if the feed was busy meanwhile.
 PER_DAY, BUSY_DAY = 0.12, 200
-PER_LOG_WEEKS = 0.025
+PER_YEAR = 0.6
 # So does a crowded window, which offers more chance matches, above all to short reports.
 UNCROWDED, PER_TENFOLD, PER_TENFOLD_IF_SHORT = 1000, 0.04, 0.1
+# A young feed cannot tell a template's words from those of its one big event, so doubt sets in between these sizes.
+YOUNG_FEED, GROWN_FEED = 100, 500
 
 
 class Placements(NamedTuple):
@@ -69,6 +71,8 @@ def place(
     """Give each article a story in turn, appending a step for each that starts one or, if it is to `learn`, joins."""
     stories, joined = np.empty(len(profiles), np.int64), np.zeros(len(profiles), np.bool_)
     names, new = np.full((len(profiles), NAMING_KEYWORDS), -1, np.int32), np.zeros(1, STEP)
+    seen = len(profiles) + windows[LIVE].span[END] + windows[BACKFILL].span[END]
+    doubt = min(max((seen - YOUNG_FEED) / (GROWN_FEED - YOUNG_FEED), 0.0), 1.0)
     for row, profile in enumerate(profiles):
         home, step = LIVE if profile["day"] >= today - LIVE_DAYS else BACKFILL, new[0]
         repeated, stories[row] = _story_taken(windows, profile["fingerprint"])
@@ -77,7 +81,7 @@ def place(
         _mark(scratch.ranks, profile["keywords"], 1)
         margin, found_in, slot = 0.0, home, -1
         for lane in range(len(windows)):
-            lane_margin, lane_slot = _nearest(windows[lane], scratch, profile, lane == home)
+            lane_margin, lane_slot = _nearest(windows[lane], scratch, profile, doubt, lane == home)
             if lane_margin - threshold > margin:
                 margin, found_in, slot = lane_margin - threshold, lane, lane_slot
         step["story"] = step["article"] = profile["fingerprint"]
@@ -140,7 +144,7 @@ def _candidates(window: Window, votes: NDArray[np.uint32], profile: np.void) -> 
 
 
 @njit(cache=True, nogil=True)
-def _nearest(window: Window, scratch: Scratch, profile: np.void, at_home: bool) -> tuple[float, int]:
+def _nearest(window: Window, scratch: Scratch, profile: np.void, doubt: float, at_home: bool) -> tuple[float, int]:
     """The best story's similarity, less all that raises the threshold for it, and its slot."""
     ring, ranks, end = window.steps, scratch.ranks, window.span[END]
     held = min(end - window.span[FIRST], len(ring))
@@ -149,7 +153,8 @@ def _nearest(window: Window, scratch: Scratch, profile: np.void, at_home: bool) 
         return best, best_slot
     weights = np.zeros(1 + KEYWORDS)
     for rank in range(KEYWORDS):
-        weights[1 + rank] = (profile["keywords"][rank] >> FEATURE_BITS) * profile["trust"][rank] / UNIT**2
+        trust = 1 - doubt * (1 - profile["trust"][rank])
+        weights[1 + rank] = (profile["keywords"][rank] >> FEATURE_BITS) * trust / UNIT**2
     per_tenfold = PER_TENFOLD + (PER_TENFOLD_IF_SHORT - PER_TENFOLD) * profile["brevity"]
     crowding = per_tenfold * math.log10(max(held / UNCROWDED, 1))
     for slot in _candidates(window, scratch.votes, profile):
@@ -159,7 +164,7 @@ def _nearest(window: Window, scratch: Scratch, profile: np.void, at_home: bool) 
         if score > best and age < held:
             days = abs(profile["day"] - story["day"])
             busy_days = min(days, (age + story["behind"]) / BUSY_DAY) if at_home else days
-            score -= PER_DAY * busy_days + PER_LOG_WEEKS * math.log1p(days / 7)
+            score -= PER_DAY * busy_days + PER_YEAR * days / 365
             if score > best:
                 best, best_slot = score, slot
     return best, best_slot

@@ -11,7 +11,7 @@ from xxhash import xxh3_64_intdigest
 
 from stream.articles.article import Article
 from stream.text.counting import FEATURE_BITS
-from stream.text.hashing import scramble
+from stream.text.kernels import scramble
 from stream.text.words import Terms
 
 KEYWORDS = 48
@@ -75,12 +75,12 @@ def heaviest(
         order[starts[level]] = at
         starts[level] += 1
     order, squares = order[: len(keywords)], 0.0
-    for at in order:
-        squares += weights[at] ** 2
+    for chosen in order:
+        squares += weights[chosen] ** 2
     scale = UNIT / math.sqrt(squares) if squares else 0.0
     keywords[:] = 0
-    for rank, at in enumerate(order):
-        keywords[rank] = max(int(weights[at] * scale), 1) << FEATURE_BITS | features[at]
+    for rank, chosen in enumerate(order):
+        keywords[rank] = max(int(weights[chosen] * scale), 1) << FEATURE_BITS | features[chosen]
     return order
 
 

@@ -11,7 +11,7 @@ from numba import njit
 from numpy.typing import NDArray
 
 from stream.models.story_profiles import FEATURE_MASK, KEYWORDS
-from stream.text.hashing import scramble
+from stream.text.kernels import scramble
 
 STEP = np.dtype(
     [

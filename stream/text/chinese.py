@@ -4,6 +4,7 @@ import numpy as np
 from numba import njit
 from numpy.typing import NDArray
 
+from stream.text.kernels import kernel
 from stream.text.lexicon import (
     FIRST_HAN,
     HAS_LONGER,
@@ -41,7 +42,7 @@ def is_han(point: int) -> bool:
     return FIRST_HAN <= point <= LAST_HAN
 
 
-@njit(cache=True, nogil=True, _nrt=True)
+@kernel(allocates=True)
 def look_up(trie: NDArray[np.int64], text: NDArray[np.uint32], route: NDArray[np.int64]) -> None:
     """Start a route with the nodes of all short words in `text`.
 

@@ -8,7 +8,7 @@ from numpy.typing import NDArray
 
 from stream.text import chinese
 from stream.text.fold import KIND_MASK, KIND_SHIFT, POINT_MASK, ROUGH, SILENT
-from stream.text.hashing import scramble
+from stream.text.kernels import kernel, scramble
 from stream.text.lexicon import COST_UNIT, Lexicon
 from stream.text.spans import find_words
 
@@ -75,7 +75,7 @@ def list_words(
     return listed, by_slot
 
 
-@njit(cache=True, nogil=True, _nrt=False)
+@kernel(allocates=False)
 def _drop_stop_words(
     listed: NDArray[np.int64],
     listed_priors: NDArray[np.float32],

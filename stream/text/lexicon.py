@@ -14,7 +14,7 @@ from numba import njit
 from numpy.typing import NDArray
 
 from stream.text.fold import POINT_MASK, TABLE, code_points
-from stream.text.hashing import scramble
+from stream.text.kernels import scramble
 
 LONGEST_WORD = 64  # Characters. The limit keeps segmentation linear whatever the dictionary holds.
 FIRST_HAN, LAST_HAN = 0x4E00, 0x9FD5  # The range that jieba segments.
@@ -56,7 +56,7 @@ def jieba_lexicon(extra_characters: int = 0) -> Lexicon:
     costs = rarest - np.rint(np.log(counts) * COST_UNIT).astype(np.int64)
     # Frequent words go in first, and so are found at the first probe.
     order = np.argsort((costs // COST_UNIT).astype(np.uint8), kind="stable")
-    _insert_all(trie, TABLE.take(lines) & POINT_MASK, spans[order], costs[order])
+    _insert_all(trie, TABLE.take(lines) & np.uint32(POINT_MASK), spans[order], costs[order])
 
     def table(name: str) -> Any:
         return pickle.loads((folder / "finalseg" / f"prob_{name}.p").read_bytes())

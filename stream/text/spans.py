@@ -7,6 +7,7 @@ from numba import njit
 from numpy.typing import NDArray
 
 from stream.text import chinese, fold
+from stream.text.kernels import kernel
 from stream.text.lexicon import FIRST_HAN, LAST_HAN, LONGEST_WORD, Lexicon
 
 # What a character is to the word finder.
@@ -37,8 +38,7 @@ def _scripts() -> NDArray[np.uint8]:
 SCRIPTS = _scripts()  # By folded code point.
 
 
-# Without `_nrt=False`, numba counts references to the arrays at each word, which doubles the time for Chinese.
-@njit(cache=True, nogil=True, _nrt=False)
+@kernel(allocates=False)
 def find_words(
     lexicon: Lexicon,
     scripts: NDArray[np.uint8],

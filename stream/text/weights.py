@@ -1,6 +1,7 @@
 """TF-IDF from document frequencies that are learned as articles pass."""
 
 import math
+from typing import Any
 
 import numpy as np
 from numba import njit
@@ -40,13 +41,16 @@ class FrequencyTable:
     def learn(self, terms: Terms, rows: NDArray[np.bool_]) -> None:
         _learn(self.holding, self.articles, terms.counts.indices, terms.counts.indptr, np.flatnonzero(rows))
 
+    def rarity(self, terms: Terms) -> NDArray[np.float32]:
+        """The inverse document frequency of each entry of `terms.counts`."""
+        shares = _shares(self.holding.reshape(-1), self.articles, terms.counts.indices, terms.mentions)
+        return -np.log(shares)
+
     def weigh(self, terms: Terms) -> "csr_array[np.float32]":
         """Rows of unit length, with the same entries in the same order as `terms.counts`."""
-        counts = terms.counts
-        weights = _shares(self.holding.reshape(-1), self.articles, counts.indices, terms.mentions)
-        np.log(weights, out=weights)
+        counts, weights = terms.counts, self.rarity(terms)
         _scale(weights, counts.data, counts.indptr)
-        vectors = csr_array((weights, counts.indices.copy(), counts.indptr.copy()), shape=counts.shape)
+        vectors: csr_array[Any] = csr_array((weights, counts.indices.copy(), counts.indptr.copy()), shape=counts.shape)
         vectors.has_canonical_format = True
         return vectors
 
@@ -85,7 +89,7 @@ def _shares(
 
 @njit(cache=True, nogil=True)
 def _scale(weights: NDArray[np.float32], counts: NDArray[np.float32], bounds: NDArray[np.int32]) -> None:
-    """Turn logarithms of shares into unit rows of sublinear TF-IDF, in place."""
+    """Turn inverse document frequencies into unit rows of sublinear TF-IDF, in place."""
     for row in range(len(bounds) - 1):
         squares = 0.0
         for at in range(bounds[row], bounds[row + 1]):
@@ -93,4 +97,4 @@ def _scale(weights: NDArray[np.float32], counts: NDArray[np.float32], bounds: ND
             weights[at] *= _SUBLINEAR[count - 1] if count <= len(_SUBLINEAR) else 1 + math.log(count)
             squares += weights[at] ** 2
         for at in range(bounds[row], bounds[row + 1]):
-            weights[at] /= -math.sqrt(squares)
+            weights[at] /= math.sqrt(squares)

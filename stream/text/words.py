@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
+from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
@@ -65,7 +66,7 @@ class Segmenter:
             self._lexicon = vocabulary.build_lexicon(self._dictionary)
         mentions = np.empty(len(text), counting.MENTION)
         parts = counting.count_words(self._lexicon, SCRIPTS, *self._listed, text, ends, mentions)
-        counts = csr_array(parts, shape=(len(articles), FEATURES))
+        counts: csr_array[Any] = csr_array(parts, shape=(len(articles), FEATURES))
         counts.has_canonical_format = True
         return Terms(counts, mentions[: counts.nnz].copy(), text)
 

@@ -1,0 +1,39 @@
+"""Made-up reports of made-up events, for tests of stories."""
+
+import random
+
+import numpy as np
+
+from state.models.frequencies import Frequencies
+from state.models.stories import Stories
+from stream.articles.article import Article
+from stream.models.story_profiles import DAY
+from stream.models.story_settings import StorySettings
+from stream.text.settings import WordSettings
+from stream.text.words import Segmenter
+
+NOW = 20_000 * DAY
+SEGMENTER = Segmenter(WordSettings())
+
+
+def report(event, number=0, published_at=None):
+    """Each report holds most of its event's own words, then some words that any report may hold."""
+    draw = random.Random(f"{event} {number}")
+    own = [f"e{event}w{word}" for word in draw.sample(range(24), 18)]
+    stock = [f"stock{word}" for word in draw.sample(range(400), 30)]
+    return Article(f"{event}-{number}", " ".join(own[:6]), " ".join(own + stock), published_at)
+
+
+class Worker:
+    def __init__(self, namespace, **settings):
+        self.frequencies = Frequencies(namespace)
+        self.stories = Stories(namespace, StorySettings(**{"story_window": 5000} | settings))
+
+    def assign(self, *articles, learn=True, now=NOW):
+        terms, marks = SEGMENTER.read(articles), np.full(len(articles), learn)
+        return self.stories.assign(terms, self.frequencies.weigh(terms, marks), articles, marks, now)
+
+
+def partition(labels):
+    """The groups that labels make, whatever they are called."""
+    return [labels.index(label) for label in labels]
