@@ -6,7 +6,7 @@ PYTHON ?= $(shell for p in python3 python3.13 python3.12 python3.11; do $$p $(NE
 BIN := .venv/bin
 INSTALL := $(BIN)/python -m pip install --quiet --disable-pip-version-check
 
-.PHONY: demo test dev lint lock dashboard
+.PHONY: demo test dev lint lock dashboard docs
 
 demo: .venv/.runtime
 	$(BIN)/newsfold demo
@@ -26,6 +26,9 @@ lint: .venv/.development
 
 dashboard: .venv/.development
 	$(BIN)/python -m deploy.grafana.dashboard
+
+docs: .venv/.development
+	$(BIN)/python -m docs.settings
 
 lock: $(BIN)/pip
 	$(INSTALL) uv

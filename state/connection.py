@@ -81,7 +81,9 @@ def _through_sentinels(url: str, options: dict[str, Any]) -> Client:
 def primaries(client: Client) -> list[Client]:
     """One plain client for each server that holds data."""
     if isinstance(client, redis.RedisCluster):
-        return [client.get_redis_connection(node) for node in client.get_primaries()]
+        servers = [client.get_redis_connection(node) for node in client.get_primaries()]
+        # After a planned failover the client lists the old primary too.
+        return [server for server in servers if server.info("replication")["role"] == "master"]
     return [client]
 
 

@@ -35,7 +35,7 @@ def stored_layout(namespace: Namespace) -> Layout | None:
         return None
     if (found := msgspec.json.decode(packed, type=Version).format) > FORMAT:
         raise NewsfoldError(
-            f"namespace {namespace.name} is stored in format {found}, and this newsfold reads up to {FORMAT}: upgrade it"
+            f"namespace {namespace.name} is in format {found}, and this newsfold reads up to {FORMAT}: upgrade it"
         )
     return msgspec.json.decode(packed, type=Layout)
 

@@ -2,7 +2,7 @@
 
 import io
 import logging
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 
 from consumers.files.formats import json, text
 from consumers.files.lines import harmless
@@ -49,8 +49,11 @@ class Reader:
         self._ids: set[str] = set()
         self._notes: list[str] = []
 
-    def batches(self, size: int) -> Iterator[list[Article]]:
-        """Batches of `size` articles, or fewer where they are large. Where they are cut depends on the input alone."""
+    def batches(self, size: int, vet: Callable[[Article], None] | None = None) -> Iterator[list[Article]]:
+        """Batches of `size` articles, or fewer where they are large. Where they are cut depends on the input alone.
+
+        `vet` sees each labelled article, and may reject it.
+        """
         batch: list[Article] = []
         room, rows = MAX_BATCH_BYTES, self.rows
         for source, decoder in self._each_source():
@@ -60,7 +63,10 @@ class Reader:
                 try:
                     if isinstance(record, Rejected):
                         raise record
-                    batch.append(decode(record, f"{prefix}{line}"))
+                    article = decode(record, f"{prefix}{line}")
+                    if vet and article.label is not None:
+                        vet(article)
+                    batch.append(article)
                 except Rejected as rejection:
                     self._reject(record, harmless(f"{prefix}{line}: {rejection}"))
                     continue

@@ -40,7 +40,7 @@ class Background:
             from consumers.jobs.models import ModelJob
 
             job = ModelJob(self._namespace, plan.recipe.models)
-            self._threads.append(self._thread(lambda: _learn(job), job.release))
+            self._threads.append(self._thread(lambda: self._learn(job), job.release))
 
     def __enter__(self) -> Self:
         for thread in self._threads:
@@ -69,6 +69,15 @@ class Background:
 
         return threading.Thread(target=repeat, daemon=True)
 
+    def _learn(self, job: "ModelJob") -> float:
+        if report := job.step(now()):
+            metrics.LABELS_LEARNED.inc(report.labels_learned)
+            if report.recenter_seconds:
+                metrics.RECENTER_SECONDS.set(report.recenter_seconds)
+        if enricher := self._pipeline().enricher:
+            enricher.refresh()
+        return MODEL_SECONDS
+
     def _keep_house(self) -> float:
         self._measure()
         if not self._lease.hold():
@@ -92,11 +101,3 @@ class Background:
             metrics.MODEL_TIME["labels"].set(status.published_at / 1000)
         if status.accuracy is not None:
             metrics.LABEL_ACCURACY.set(status.accuracy)
-
-
-def _learn(job: "ModelJob") -> float:
-    if report := job.step(now()):
-        metrics.LABELS_LEARNED.inc(report.labels_learned)
-        if report.recenter_seconds:
-            metrics.RECENTER_SECONDS.set(report.recenter_seconds)
-    return MODEL_SECONDS

@@ -16,6 +16,7 @@ from state.index.buckets import pack_bands
 from state.index.sketches import Sketch
 from state.namespace import Namespace
 from stream.articles.article import Article
+from stream.articles.rejected import Rejected
 from stream.copies.similarity import Similarity
 
 if TYPE_CHECKING:
@@ -42,9 +43,10 @@ class Pipeline:
         self.matcher = Matcher(namespace, shards, similarity)
         self._timed = timed
 
-    def refusal(self, article: Article) -> str | None:
-        """Why a valid article cannot be taken: its label is one too many."""
-        return self.enricher.refusal(article) if self.enricher else None
+    def vet(self, article: Article) -> None:
+        """Reject an article whose label is one too many."""
+        if self.enricher and (why := self.enricher.refusal(article)):
+            raise Rejected("too_large", why)
 
     def warm_up(self) -> None:
         """Load the kernels, so that the first article does not wait for them."""

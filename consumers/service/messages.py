@@ -37,7 +37,7 @@ class MessageReader:
         self._corrections_topic = corrections_topic
         self._namespaces = namespaces
 
-    def read(self, polled: Polled, now: int, refusal: Callable[[Article], str | None]) -> Decoded:
+    def read(self, polled: Polled, now: int, vet: Callable[[Article], None]) -> Decoded:
         decoded = Decoded(batch := Batch([], [], now, spans=list(polled.spans.values())))
         for part, messages in polled.messages.items():
             span = polled.spans[part]
@@ -53,8 +53,7 @@ class MessageReader:
                         _add(batch, Article(_tombstone_id(message.key)), received, Special.TOMBSTONE)
                     else:
                         article = self.decoder.decode(message.value, f"{span.partition}/{message.offset}", message.key)
-                        if article.label is not None and (why := refusal(article)):
-                            raise Rejected("bad_field", why)
+                        vet(article)
                         _add(batch, article, received, Special.REPLAY if seen else None)
                 except Rejected as rejection:
                     if not seen:

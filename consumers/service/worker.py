@@ -95,7 +95,7 @@ class Worker:
     def _prepare(self, polled: Polled) -> tuple[Decoded, Prepared]:
         with _timed("decode"):
             dates_before = self._reader.decoder.unreadable_dates
-            decoded = self._reader.read(polled, now(), self._pipeline.refusal)
+            decoded = self._reader.read(polled, now(), self._pipeline.vet)
             metrics.UNREADABLE_DATES.inc(self._reader.decoder.unreadable_dates - dates_before)
         return decoded, self._pipeline.prepare(decoded.batch)
 

@@ -57,7 +57,7 @@ def cluster(config: Config, files: tuple[str, ...]) -> None:
             pass
         # Keywords are weighed by the articles before them, so they are taken in order.
         run = FileRun(pipeline, started, settings.pipeline.workers if settings.copies.similarity == "text" else 1)
-        run.consume(_with_progress(reader, BATCH_SIZE))
+        run.consume(_with_progress(reader, reader.batches(BATCH_SIZE, pipeline.vet)))
         if lasting:
             run.keep_final_answers()
         writer.write(run.results())
@@ -77,7 +77,7 @@ def produce(config: Config, files: tuple[str, ...]) -> None:
 
     reader, kafka = Reader(files, config[InputSettings], config[FileSettings]), config[KafkaSettings]
     # One at a time from a pipe, whose next line may be long in coming.
-    batches = _with_progress(reader, 1 if "-" in files else 500)
+    batches = _with_progress(reader, reader.batches(1 if "-" in files else 500))
     messages = ((article.id.encode(), encode(article)) for batch in batches for article in batch)
     with Broker(kafka) as broker:
         sent = producing.produce(broker, kafka.input_topic[0], messages, config[ProduceSettings].rate)
@@ -104,16 +104,16 @@ def check(config: Config, files: tuple[str, ...]) -> None:
     _conclude(reader)
 
 
-def _with_progress(reader: "Reader", size: int) -> Iterator[list[Article]]:
+def _with_progress(reader: "Reader", batches: Iterator[list[Article]]) -> Iterator[list[Article]]:
     if not sys.stderr.isatty():
-        yield from reader.batches(size)
+        yield from batches
         return
     from rich.console import Console
     from rich.progress import Progress
 
     with Progress(console=Console(stderr=True), transient=True, redirect_stdout=False) as progress:
         task = progress.add_task("Reading", total=reader.progress()[1])
-        for batch in reader.batches(size):
+        for batch in batches:
             progress.update(task, completed=reader.progress()[0], description=f"{reader.accepted:,} articles")
             yield batch
 

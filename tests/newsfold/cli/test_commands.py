@@ -3,6 +3,7 @@ import random
 
 import pytest
 
+from stream.models.settings import MAX_LABELS
 from tests.deployment import json_lines, newsfold
 from tests.news import edited, feed, grouped, report
 
@@ -77,3 +78,10 @@ def test_a_state_folder_keeps_all_four_answers(tmp_path):
         assert sum(int(row["articles"]) for row in csv.DictReader(rows)) == len(records)
     newsfold("recenter", *state)
     newsfold("verify", *state)
+
+
+def test_one_label_too_many_costs_that_record_alone():
+    records = [report(f"a{n}", label=f"label {n}") for n in range(MAX_LABELS + 1)] + [report("z", label="label 0")]
+    done = newsfold("cluster", "-", input=json_lines(records), status=3)
+    assert len(done.lines) == len(records) - 1
+    assert f"limit of {MAX_LABELS}" in done.stderr
