@@ -90,7 +90,9 @@ def primaries(client: Client) -> list[Client]:
 @contextmanager
 def plain_errors(url: str) -> Iterator[None]:
     """Turn redis-py's exceptions into one-line errors that hold no password."""
-    where = "Redis at " + url.partition("://")[2].rpartition("@")[2].partition("?")[0]
+    login, _, address = url.partition("://")[2].rpartition("@")
+    # After a "?" there is no telling on which side of the "@" the password lies.
+    where = "Redis" if "?" in login else "Redis at " + address.partition("?")[0]
     try:
         yield
     except (exceptions.AuthenticationError, exceptions.NoPermissionError) as error:

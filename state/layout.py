@@ -90,7 +90,7 @@ def _place_shards(namespace: Namespace, count: int | None) -> list[str]:
         return list(itertools.islice(prefixes, count or 1))
 
     def holder(key: str) -> str:
-        return str(client.get_node_from_key(key).name)  # type: ignore[union-attr]
+        return str(client.get_node_from_key(key).name)
 
     holders = sorted({nodes[0].name for nodes in client.nodes_manager.slots_cache.values()})
     others = [name for name in holders if name != holder(namespace.prefix)] or holders

@@ -8,7 +8,7 @@ from numba.core import event
 log = logging.getLogger(__name__)
 
 
-class _Announcer(event.Listener):  # type: ignore[misc]
+class _Announcer(event.Listener):
     told = False
 
     def on_start(self, _: object) -> None:

@@ -71,7 +71,8 @@ class FileRun:
 
     def _prepare(self, batches: Iterable[list[Article]]) -> Iterator[Prepared]:
         with ThreadPoolExecutor(self._threads) as pool:
-            stamped = (Batch(articles, [self._now] * len(articles), self._now) for articles in batches)
+            # A millisecond apart: in order of arrival, however long each takes.
+            stamped = (Batch(some, [at] * len(some), at) for at, some in enumerate(batches, self._now))
             for future in prefetch(
                 (pool.submit(self._pipeline.prepare, batch) for batch in stamped), self._threads + 1
             ):

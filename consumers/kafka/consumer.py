@@ -57,6 +57,8 @@ class Consumer(KafkaConsumer):  # type: ignore[misc]
 
 
 class _Coordinator(ConsumerCoordinator):  # type: ignore[misc]
+    _join_task: Any
+
     def need_rejoin(self) -> bool:
         # The library forgets a join under way once its cause has passed, and is left with no partitions for good.
         return bool(self.rejoining or super().need_rejoin())
@@ -90,6 +92,8 @@ class _Fetcher(Fetcher):  # type: ignore[misc]
         return records, is_idle
 
     class PartitionRecords(Fetcher.PartitionRecords):  # type: ignore[misc]
+        next_fetch_offset: int
+
         def _unpack_records(self, part: TopicPartition, records: Any, *deserializers: None) -> Iterator[Message]:
             while (batch := records.next_batch()) is not None:
                 if not batch.validate_crc():

@@ -107,7 +107,7 @@ class Sender:
 
     def _partition(self, waiting: dict[str, list[Outgoing]]) -> dict[TopicPartition, list[Outgoing]]:
         self._flushes += 1
-        queues = {}
+        queues: dict[TopicPartition, list[Outgoing]] = {}
         for topic, messages in waiting.items():
             count = self._partition_count(topic)
             parts: list[list[Outgoing]] = [[] for _ in range(count)]

@@ -41,7 +41,11 @@ class DeadLetters:
         reasons = {(message.topic, message.partition, message.offset): why for message, why in rejects}
         for part, messages in polled.messages.items():
             recent = self._recent[part]
-            ours = [reasons.get((*part, message.offset)) for message in messages] if rejects else [None] * len(messages)
+            ours = (
+                [reasons.get((part.topic, part.partition, message.offset)) for message in messages]
+                if rejects
+                else [None] * len(messages)
+            )
             recent.extend(map(bool, ours))
             if any(ours) and len(recent) >= LEAST_JUDGED and sum(recent) > self._largest_share * len(recent):
                 metrics.PAUSED["dead_letters"].set(1)

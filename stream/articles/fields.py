@@ -74,7 +74,7 @@ def find_layout(keys: Sequence[str], mapping: dict[str, str]) -> Layout:
         if path in ("", KAFKA_KEY):
             continue
         first, *rest = path.split(".")
-        options = [(path,)] if path in names else []
+        options: list[tuple[str, ...]] = [(path,)] if path in names else []
         options += [(first, *rest)] if first in names else []
         options += [(key,) for key in keys if names[key] and names[key] == _bare(path)]
         if options:
