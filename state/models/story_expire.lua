@@ -2,7 +2,7 @@
 -- Arguments: the time, in epoch milliseconds.
 -- Reply:     1 if more remains to be removed, else 0.
 
-local MOST_ENTRIES, MOST_BYTES, MOST_STORIES = 300, 2000000, 1000
+local MOST_ENTRIES, MOST_BYTES, MOST_STORIES = 300, 1000000, 1000
 local before, removed, more = tonumber(ARGV[1]), false, 0
 
 -- Returns whether it reached the end of what is due.

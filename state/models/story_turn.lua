@@ -3,7 +3,7 @@
 -- Reply:     1 if it has the turn, 0 if another has, -1 if there is more to read. Then for each lane: 1 if the
 --            worker must drop what it holds, the first open step, the id of the last entry sent, and the steps.
 
-local MOST_STEPS, MOST_ENTRIES = 4000, 1000
+local MOST_STEPS, MOST_ENTRIES = 2000, 500
 
 -- The first few entries after `id`.
 local function entries_after(lane, id)

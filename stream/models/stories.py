@@ -31,6 +31,7 @@ LIVE_DAYS = 3
 
 SOUGHT_KEYWORDS = 16
 COMPARED_STORIES = 12  # Of those that the keywords lead to, the ones with the most weight behind them.
+PERIOD_VOTES = 4  # A story of the article's own days outweighs look-alikes from other times.
 NAMING_KEYWORDS = 8
 
 # What raises the threshold. A day since the story's articles counts in full only if the feed was busy meanwhile.
@@ -129,11 +130,12 @@ def _candidates(window: Window, votes: NDArray[np.uint32], profile: np.void) -> 
     for keyword in profile["keywords"][:SOUGHT_KEYWORDS]:
         for period in (ALL_TIME, earlier, earlier + 1):
             bucket, tag = locate(key_of(keyword, period), len(buckets))
+            vote = (keyword >> FEATURE_BITS) * (1 if period == ALL_TIME else PERIOD_VOTES)
             for place in range(BUCKET_DEPTH if keyword else 0):
                 if buckets[bucket, place] >> SLOT_BITS == tag:
                     slot = slots[found] = buckets[bucket, place] & SLOT_MASK
                     found += votes[slot] == 0 and not replaced[slot]
-                    votes[slot] += 0 if replaced[slot] else keyword >> FEATURE_BITS
+                    votes[slot] += 0 if replaced[slot] else vote
     best, kept = np.zeros(COMPARED_STORIES + 1, np.int64), 0
     for slot in slots[:found]:
         ranked, at, votes[slot] = np.int64(votes[slot]) << SLOT_BITS | slot, kept, 0

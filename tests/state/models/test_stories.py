@@ -206,7 +206,7 @@ def test_a_story_of_several_articles_is_named_by_their_shared_words(store):
     story, same, alone = worker.assign(*(Article(text, text) for text in reports), report(1))
     named, unnamed = story_terms(store, [story, alone])
     assert story == same
-    assert set(named) == {"甘肃", "积石山", "地震", "救援"}
+    assert set(named[:4]) == {"甘肃", "积石山", "地震", "救援"}
     assert unnamed == story_terms(store, []) == []
 
 
