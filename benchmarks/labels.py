@@ -27,10 +27,18 @@ def calibration_error(confidence: np.ndarray, right: np.ndarray) -> float:
     return float(abs(np.bincount(bins, confidence - right)).sum() / len(right))
 
 
-def newsfold(training: list[Record], tests: list[Record], truth: np.ndarray) -> list[float]:
-    results = cluster([*training, *tests])[len(training) :]
+def split(path: Path) -> tuple[list[Record], list[Record], np.ndarray]:
+    """Records with their labels, records without, and the labels of those."""
+    records = [record for record in corpus(path) if record.get("label")]
+    cut = int(len(records) * TRAINING_SHARE)
+    truth = np.array([record.pop("label") for record in records[cut:]])
+    return records[:cut], records[cut:], truth
+
+
+def score(results: list[Record], truth: np.ndarray) -> list[float]:
+    """Accuracy and calibration error. No label is a wrong one."""
     right = truth == [result["label"] for result in results]
-    return [right.mean(), calibration_error(np.array([result["label_confidence"] for result in results]), right)]
+    return [right.mean(), calibration_error(np.array([result["label_confidence"] or 0.0 for result in results]), right)]
 
 
 def scikit_learn(training: list[Record], tests: list[Record], truth: np.ndarray) -> list[float]:
@@ -54,11 +62,8 @@ def main(files: tuple[Path, ...]) -> None:
     print_row("Corpus", COLUMNS)
     scores = []
     for path in files:
-        records = [record for record in corpus(path) if record.get("label")]
-        cut = int(len(records) * TRAINING_SHARE)
-        training, tests = records[:cut], records[cut:]
-        truth = np.array([record.pop("label") for record in tests])
-        scores.append(newsfold(training, tests, truth) + scikit_learn(training, tests, truth))
+        training, tests, truth = split(path)
+        scores.append(score(cluster(training + tests)[len(training) :], truth) + scikit_learn(training, tests, truth))
         print_row(path.stem, scores[-1])
     print_row("Mean", np.mean(scores, axis=0))
 

@@ -142,11 +142,12 @@ class Enricher:
 
 
 def _keywords(terms: Terms, vectors: csr_array, rows: NDArray[np.bool_], limit: int) -> dict[int, str]:
-    """The spelling of the words that stand out in the most of these rows."""
+    """The spelling of the words that stand out in the most of these rows. A bare number names nothing."""
     entries = np.flatnonzero(rows.repeat(np.diff(vectors.indptr)) & (vectors.data >= KEYWORD_WEIGHT))
     features, first, uses = np.unique(vectors.indices[entries], return_index=True, return_counts=True)
     best = np.lexsort((-vectors.data[entries[first]], -uses))[:limit]
-    return dict(zip(features[best].tolist(), terms.spell_entries(entries[first[best]]), strict=True))
+    words = zip(features[best].tolist(), terms.spell_entries(entries[first[best]]), strict=True)
+    return {feature: word for feature, word in words if not word.isdigit()}
 
 
 def _rows(terms: Terms, rows: NDArray[np.intp]) -> Terms:

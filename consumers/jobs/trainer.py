@@ -59,7 +59,10 @@ class Trainer:
             return True
         learner = self._take_learner(checkpoint)
         before = learner.examples
-        learner.learn(unpack([lesson.labelled for lesson in lessons]), labels)
+        counts = unpack([lesson.labelled for lesson in lessons])
+        lessons.clear()  # Learning is where a worker's memory peaks.
+        learner.learn(counts, labels)
+        del counts
         if skipped := len(labels) - (learner.examples - before):
             log.warning("%s articles were not learned from, as their labels are past the first %s", skipped, MAX_LABELS)
         classifier = learner.classifier()
@@ -81,17 +84,17 @@ class Trainer:
         pages = [msgspec.msgpack.decode(page, type=Page) for page in sample_pages(self._namespace)]
         if not pages:
             return
+        basis, sample = sum(len(page.ids) for page in pages), Sample.of(pages)
+        pages.clear()
         _, saved = download(self._namespace, "topic_model")
-        topics, summaries, drift = recenter(
-            Sample.of(pages), arrays.load(saved, Topics) if saved else None, self._settings
-        )
+        topics, summaries, drift = recenter(sample, arrays.load(saved, Topics) if saved else None, self._settings)
         facts: dict[str, object] = {
             "published_at": report.published_at,
             "recentered_at": report.published_at,
             "topics": len(summaries),
             "drift": drift,
             "settings": msgspec.json.encode(self._settings).decode(),
-            "basis": sum(len(page.ids) for page in pages),
+            "basis": basis,
             "changes": 0,
         }
         publication = Publication(checkpoint, facts)
