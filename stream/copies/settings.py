@@ -30,8 +30,13 @@ class CopySettings(Settings, frozen=True, kw_only=True):
     keywords: Annotated[
         int, about("With keywords: how many are taken from an article.", stored=True, ge=10, le=1000)
     ] = 100
-    bands: Annotated[int, about("LSH bands: the buckets that an article joins.", stored=True, ge=1, le=128)] = 16
-    rows: Annotated[int, about("MinHash values in a band. More gives fewer candidates.", stored=True, ge=1, le=16)] = 1
+    bands: Annotated[
+        int, about("LSH bands: the buckets that an article joins. Ignored with keywords.", stored=True, ge=1, le=128)
+    ] = 16
+    rows: Annotated[
+        int,
+        about("MinHash values in a band. More finds fewer pairs. Ignored with keywords.", stored=True, ge=1, le=16),
+    ] = 1
 
     @property
     def density(self) -> int:

@@ -7,7 +7,7 @@ from numpy.typing import NDArray
 
 from stream.copies import body
 from stream.copies.body import Cells
-from stream.text.tokens import CAPITALIZED, CLASS_MASK, HASH_SHIFT, NUMBER, SIGN
+from stream.text.tokens import CAPITALIZED, CLASS_MASK, HASH_SHIFT, NUMBER, SIGN, absorb
 
 Hashes = NDArray[np.uint32]
 
@@ -15,7 +15,6 @@ Hashes = NDArray[np.uint32]
 WHOLE = -1  # It runs to the end of the text.
 HEADLINE = -2  # It runs to the end of the headline, and does not cover the text.
 
-_GOLDEN = 0x1E3779B97F4A7C15
 _HASHES = 1 << 32
 _LOWEST_RANK = (1023 + 16) << 12  # The exponent and first 12 fraction bits of the double 65,536.
 _KEY_MASK = (1 << 48) - 1
@@ -69,8 +68,14 @@ def sketch_all(
 @register_jitable
 def _mix(value: int) -> int:
     """A 32-bit hash of 64 bits."""
-    value *= _GOLDEN
-    return (value ^ value >> 32) * _GOLDEN >> 32 & (_HASHES - 1)
+    value = absorb(0, value)
+    return absorb(0, value ^ value >> 32) >> 32 & (_HASHES - 1)
+
+
+@register_jitable
+def _push(window: int, bits: int, value: int) -> int:
+    """Move a 64-bit window on and add `value`. Unsigned, since the oldest bits overflow."""
+    return np.int64((np.uint64(window) << np.uint64(bits)) + np.uint64(value))  # type: ignore[return-value]
 
 
 @register_jitable
@@ -80,7 +85,7 @@ def _shingle(text: Hashes, shingles: Hashes) -> int:
     for at in range(len(text)):
         token = np.int64(text[at])
         is_sign = token & CLASS_MASK == SIGN
-        window = (window << (_SIGN_SHIFT if is_sign else _WORD_SHIFT)) + (token >> HASH_SHIFT)
+        window = _push(window, _SIGN_SHIFT if is_sign else _WORD_SHIFT, token >> HASH_SHIFT)
         shingles[at] = _mix(window)
         half_words += 1 if is_sign else 2
     return half_words
@@ -119,7 +124,7 @@ def _key(shingles: Hashes, band: int, rows: int) -> int:
         factor, least = np.uint32(_mix(row + 1) | 1), np.uint32(_HASHES - 1)
         for at in range(len(shingles)):
             least = min(least, np.uint32(shingles[at] * factor))  # 32 bits throughout, so it vectorizes.
-        key = (key * _GOLDEN + np.int64(least)) * _GOLDEN
+        key = absorb(absorb(0, key), np.int64(least))
     return (key >> 16 & _KEY_MASK) or 1
 
 
@@ -137,7 +142,7 @@ def _put_figures(text: Hashes, out: Cells, at: int) -> int:
     for index in range(len(text)):
         token = np.int64(text[index]) & ~CAPITALIZED
         if token & CLASS_MASK == NUMBER:
-            out[at], out[at + 1] = _mix(before << 32 | last), token >> HASH_SHIFT
+            out[at], out[at + 1] = _mix(_push(before, 32, last)), token >> HASH_SHIFT
             at += 2
             if at == end:
                 break

@@ -100,12 +100,12 @@ def _split(
             kind = first >> KIND_SHIFT & KIND_MASK
             if kind in (GAP, SILENT):
                 continue
-            digest, letters = (first & POINT_MASK) * _GOLDEN, 1
+            digest, letters = absorb(0, first & POINT_MASK), 1
             while kind != fold.SIGN and at < end:
                 entry = _entry(points, table, at)
                 following, point = entry >> KIND_SHIFT & KIND_MASK, entry & POINT_MASK
                 if following == LETTER or following == DIGIT:  # noqa: SIM109 (a tuple is slower here)
-                    digest, letters = (digest + point) * _GOLDEN, letters + 1
+                    digest, letters = absorb(digest, point), letters + 1
                 elif (
                     kind == DIGIT
                     and _COMMA <= point <= _COLON
@@ -113,7 +113,7 @@ def _split(
                     and _is_digit(points, table, at + 1, end)
                 ):
                     if point != _COMMA:  # 1,200 is 1200, but 1.2, 1/2 and 1:2 are not 12.
-                        digest = (digest + point) * _GOLDEN
+                        digest = absorb(digest, point)
                 elif following != SILENT:
                     break
                 flags |= entry
@@ -121,6 +121,12 @@ def _split(
             tokens[count] = _token(digest, kind, letters, first)
             count += 1
         bounds[text + 1], rough[text] = count, flags & fold.ROUGH != 0
+
+
+@njit(inline="always")
+def absorb(digest: int, value: int) -> int:
+    """Add `value` to a 64-bit hash. The arithmetic is unsigned, as numba leaves signed overflow undefined."""
+    return np.int64((np.uint64(digest) + np.uint64(value)) * np.uint64(_GOLDEN))  # type: ignore[return-value]
 
 
 @njit(inline="always")
@@ -138,5 +144,5 @@ def _is_digit(points: NDArray[np.uint32], table: NDArray[np.uint32], at: int, en
 def _token(digest: int, kind: int, letters: int, first: int) -> int:
     word = WORD if letters > SMALL_WORD_LETTERS else SMALL_WORD
     token_class = word if kind == LETTER else NUMBER if kind == DIGIT else SIGN
-    mixed = (digest ^ digest >> 29) * _GOLDEN >> 32
+    mixed = absorb(0, digest ^ digest >> 29) >> 32
     return mixed << HASH_SHIFT | (CAPITALIZED if first & fold.CAPITAL else 0) | token_class
