@@ -91,7 +91,7 @@ MODEL_TIME: dict[Model, Gauge] = _by(
     "model", Model, Gauge, "model_timestamp_seconds", "When the model in use was published, in Unix time.", **_LATEST
 )
 RECENTER_SECONDS = _one(Gauge, "recenter_seconds", "Time that the last re-centering of topics took.", **_LATEST)
-TOPIC_DRIFT = _one(Gauge, "topic_drift", "Mean cosine distance that topics moved at the last re-centering.", **_LATEST)
+TOPIC_DRIFT = _one(Gauge, "topic_drift", "Share of sampled articles whose topic changed when re-centered.", **_LATEST)
 LABELS_LEARNED = _one(Counter, "labels_learned_total", "Labelled articles that trained the classifier.")
 LABEL_ACCURACY = _one(Gauge, "label_accuracy", "Share of recent labels predicted before they were learned.", **_LATEST)
 

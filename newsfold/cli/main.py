@@ -1,6 +1,7 @@
 """The `newsfold` command. Each subcommand imports what it needs when it runs, so that start-up stays quick."""
 
 import logging
+import os
 import sys
 
 import click
@@ -31,6 +32,8 @@ def newsfold() -> None:
 
 
 def main() -> None:
+    # Our matrices are small, and a pool of threads for them only takes cores from Redis and the other workers.
+    os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
     start_logging(LogSettings())
     try:
         newsfold(prog_name="newsfold")

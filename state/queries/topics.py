@@ -5,6 +5,8 @@ import msgspec
 from state.models.status import topic_summaries
 from state.namespace import Namespace
 from state.queries.articles import headlines
+from state.queries.usage import article_count
+from stream.models.summary import TopicSummary
 
 HEADLINES = 3
 
@@ -19,17 +21,25 @@ class Topic(msgspec.Struct):
 
 def topics(namespace: Namespace, count: int | None = None, offset: int = 0) -> list[Topic]:
     """The current topics, the largest first."""
-    sizes = {id.decode(): int(size) for id, size in namespace.client.hgetall(namespace.key("topic-sizes")).items()}
-    summaries = sorted(topic_summaries(namespace), key=lambda summary: -sizes.get(summary.id, 0))[offset:][:count]
+    sizes = _sizes(namespace, every := topic_summaries(namespace))
+    summaries = sorted(every, key=lambda summary: -sizes[summary.id])[offset:][:count]
     titles = {found.id: found.title for found in headlines(namespace, [id for s in summaries for id in s.article_ids])}
     listed = []
     for summary in summaries:
         typical = list({titles[id]: id for id in summary.article_ids if titles.get(id)}.items())[:HEADLINES]
         shown, ids = [title for title, _ in typical], [id for _, id in typical]
-        listed.append(Topic(summary.id, sizes.get(summary.id, 0), summary.terms, shown, ids))
+        listed.append(Topic(summary.id, sizes[summary.id], summary.terms, shown, ids))
     return listed
 
 
 def topic_terms(namespace: Namespace, topic_id: str) -> list[str]:
     """Empty if a re-centering has since dissolved the topic."""
     return next((summary.terms for summary in topic_summaries(namespace) if summary.id == topic_id), [])
+
+
+def _sizes(namespace: Namespace, summaries: list[TopicSummary]) -> dict[str, int]:
+    """The articles that were given each topic, plus its share of those that have none of the current ones."""
+    given = namespace.client.hgetall(namespace.key("topic-sizes"))
+    sizes = {summary.id: int(given.get(summary.id.encode(), 0)) for summary in summaries}
+    others = max(0, article_count(namespace) - sum(sizes.values()))
+    return {summary.id: sizes[summary.id] + round(summary.share * others) for summary in summaries}

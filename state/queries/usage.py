@@ -5,7 +5,6 @@ from typing import NamedTuple
 from state.connection import primaries
 from state.namespace import Namespace
 
-
 MEGABYTE = 1 << 20
 
 

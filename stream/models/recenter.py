@@ -51,9 +51,10 @@ def recenter(sample: Sample, previous: Topics | None, settings: ModelSettings) -
     kept = _inherit(previous, before, members, profiles) if previous else {}
     # An id comes from an article, not a counter, so a Redis that rolled back does not give it to another theme.
     ids = [kept.get(n) or "t" + xxh3_64_hexdigest(own[0].encode(), generation)[:10] for n, own in enumerate(typical)]
+    shares = (np.bincount(members, minlength=len(ids)) / len(members)).tolist()
     summaries = [
-        TopicSummary(name, [sample.words[word] for word in profile if word in sample.words][:TERMS], articles)
-        for name, profile, articles in zip(ids, profiles, typical, strict=True)
+        TopicSummary(name, [sample.words[word] for word in profile if word in sample.words][:TERMS], articles, share)
+        for name, profile, articles, share in zip(ids, profiles, typical, shares, strict=True)
     ]
     topics = Topics(ids, centers, settings.distance, vocabulary.features, vocabulary.rarity, axes, profiles, generation)
     drift = float((np.array([*previous.ids, ""])[before] != np.array(ids)[members]).mean()) if previous else None
