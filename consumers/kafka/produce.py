@@ -11,6 +11,8 @@ from consumers.kafka.sender import TooLarge
 
 Keyed = tuple[bytes, bytes]
 
+# Tells the service to leave its own --field mapping aside, so that one settings file can serve both commands.
+ALREADY_MAPPED = ("newsfold-fields", b"standard")
 MOST_WAITING = 2000
 CHECK_SECONDS = 0.1  # How soon a reader that waits for room notices that sending has failed.
 CATCH_UP_SECONDS = 0.1  # After a longer stall, the rate holds rather than being made up in a burst.
@@ -57,7 +59,7 @@ def _send(broker: Broker, topic: str, waiting: Queue[Keyed | None]) -> int:
             batch = [waiting.get(), *(waiting.get() for _ in range(waiting.qsize()))]
             is_open = batch[-1] is not None
             for key, value in filter(None, batch):
-                sender.send(topic, key, value)
+                sender.send(topic, key, value, [ALREADY_MAPPED])
                 count += 1
             try:
                 sender.flush()

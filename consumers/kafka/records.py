@@ -72,7 +72,7 @@ def pack(messages: Sequence[Outgoing], most_bytes: int) -> tuple[bytes, int]:
                 key or b"",
                 NULL if value is None else _varint(len(value)),
                 value or b"",
-                _pack_headers(headers) if headers else NO_HEADERS,
+                pack_headers(headers) if headers else NO_HEADERS,
             )
         )
         most_bytes -= len(record)
@@ -82,7 +82,7 @@ def pack(messages: Sequence[Outgoing], most_bytes: int) -> tuple[bytes, int]:
     return b"".join(parts), len(parts) // 2
 
 
-def _pack_headers(headers: Headers) -> bytes:
+def pack_headers(headers: Headers) -> bytes:
     fields = [field for name, value in headers for field in (name.encode(), value)]
     return _varint(len(headers)) + b"".join(NULL if f is None else _varint(len(f)) + f for f in fields)
 

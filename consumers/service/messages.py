@@ -5,13 +5,17 @@ from collections.abc import Callable, Collection
 import msgspec
 
 from consumers.kafka.broker import Message
+from consumers.kafka.produce import ALREADY_MAPPED
+from consumers.kafka.records import pack_headers
 from consumers.pipeline.batch import Batch, Special
 from consumers.service.intake import Polled
 from stream.articles.article import Article
 from stream.articles.decode import Decoder
 from stream.articles.rejected import Rejected
-from stream.articles.settings import MAX_LENGTHS
+from stream.articles.settings import MAX_LENGTHS, InputSettings
 from stream.corrections import Correction
+
+_PRODUCED = pack_headers([ALREADY_MAPPED])
 
 
 class Journaled(Correction):
@@ -32,8 +36,9 @@ class Decoded(msgspec.Struct):
 
 
 class MessageReader:
-    def __init__(self, decoder: Decoder, corrections_topic: str, namespaces: Collection[str]) -> None:
-        self.decoder = decoder
+    def __init__(self, inputs: InputSettings, corrections_topic: str, namespaces: Collection[str]) -> None:
+        self.decoder = Decoder(inputs)
+        self._unmapped = Decoder(InputSettings(max_article_bytes=inputs.max_article_bytes))
         self._corrections_topic = corrections_topic
         self._namespaces = namespaces
 
@@ -52,7 +57,8 @@ class MessageReader:
                     elif message.value is None:
                         _add(batch, Article(_tombstone_id(message.key)), received, Special.TOMBSTONE)
                     else:
-                        article = self.decoder.decode(message.value, f"{span.partition}/{message.offset}", message.key)
+                        decoder = self._unmapped if message.packed_headers == _PRODUCED else self.decoder
+                        article = decoder.decode(message.value, f"{span.partition}/{message.offset}", message.key)
                         vet(article)
                         _add(batch, article, received, Special.REPLAY if seen else None)
                 except Rejected as rejection:

@@ -24,7 +24,6 @@ from state.graph.separations import apply_separation
 from state.namespace import Namespace
 from state.partitions import Fenced, Partitions
 from state.queries.usage import MEGABYTE, memory
-from stream.articles.decode import Decoder
 from stream.clock import now
 from stream.errors import Unavailable
 
@@ -52,7 +51,7 @@ class Worker:
         self._publisher = Publisher(self._namespace, broker, sender)
         self._dead_letters = DeadLetters(sender, plan.kafka.dead_letter_topic, plan.service.max_dead_letters)
         namespaces = {plan.namespace, *plan.service.corrections_from}
-        self._reader = MessageReader(Decoder(plan.inputs), plan.kafka.corrections_topic, namespaces)
+        self._reader = MessageReader(plan.inputs, plan.kafka.corrections_topic, namespaces)
         self._sketcher = self._resources.enter_context(ThreadPoolExecutor(1))
         self._pipeline.warm_up()  # Before joining the group, which would wait for it.
         self._resources.enter_context(Background(plan, lambda: self._pipeline))

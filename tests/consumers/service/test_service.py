@@ -55,6 +55,18 @@ def test_bad_messages_are_set_aside_and_the_partition_moves_on(site):
     assert all(found["reason"] and found["partition"].isdigit() for found in headers)
 
 
+def test_one_mapping_serves_produce_and_run_and_odd_ids_come_back_exactly(site):
+    mapping = ["--field", "text=content.body", "--field", "id=slug"]
+    ids = ["007", "a/b?c", "{x}", "新闻 1", 1234567890123456789]
+    records = [{"slug": id, "content": {"body": report(id)["text"]}} for id in ids]
+    site.service("--copies-only", *mapping).start()
+    target = ["--kafka", site.kafka.kafka, "--input-topic", site.topic]
+    newsfold("produce", "-", *target, *mapping, input=json_lines(records))
+    site.send_raw([(None, json.dumps(records[0] | {"slug": "direct"}).encode())])
+    site.settle([*map(str, ids), "direct"])
+    assert {m.key.decode() for m in site.messages(site.kafka.results_topic)} == {*map(str, ids), "direct"}
+
+
 def test_too_many_dead_letters_stop_the_service_with_nothing_skipped(site):
     service = site.service("--copies-only").start()
     site.send_raw([(b"k", b'{"id": "x", "story": "no text"}')] * 300 + [(b"k", json.dumps(report("good")).encode())])
