@@ -36,7 +36,7 @@ def peer(path: Path, name: str, threshold: float) -> list[Record]:
     return msgspec.json.Decoder(Record).decode_lines(subprocess.run(command, stdout=subprocess.PIPE, check=True).stdout)
 
 
-RUNS = {
+RUNS: dict[str, Callable[[Path], list[Record]]] = {
     "newsfold": newsfold,
     "newsfold, `--strictness strict`": partial(newsfold, flags=("--strictness", "strict")),
     "newsfold, `--strictness loose`": partial(newsfold, flags=("--strictness", "loose")),

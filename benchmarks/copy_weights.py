@@ -9,7 +9,7 @@ from pathlib import Path
 
 import click
 import numpy as np
-from sklearn.linear_model import LogisticRegression
+from sklearn.linear_model import LogisticRegression  # type: ignore[import-untyped]
 
 from benchmarks.baselines import print_row
 from benchmarks.copies import FILE
@@ -40,9 +40,9 @@ def measure_pairs(pairs: list[Pair], corpora: tuple[Path, ...]) -> Sides:
 
 
 def fit(sides: Sides, is_copy: Flags) -> Values:
-    """Fit on the pairs that the score decides: those that meet no objection."""
+    """Fit on the pairs that the score decides: those that meet no objection at any strictness."""
     pairs = Pairs(sides)
-    open_pairs = ~np.any(list(objections(pairs).values()), axis=0)
+    open_pairs = ~np.any(list(objections(pairs, "loose").values()), axis=0)
     model = LogisticRegression(C=INVERSE_PENALTY, max_iter=1000, tol=1e-6)
     model.fit(features(pairs)[open_pairs, 1:].astype(np.float64), is_copy[open_pairs])
     return np.concatenate([model.intercept_, model.coef_[0]]).round(1)

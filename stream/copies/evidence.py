@@ -23,6 +23,7 @@ class Finding(IntEnum):
     RECURRING = 8
     QUOTED = 9
     UNRELATED = 10  # Ruled out by containment alone, so nothing else was compared.
+    DEVELOPED = 11
 
 
 REASONS = {
@@ -37,6 +38,7 @@ REASONS = {
     Finding.RECURRING: "the same wording on another day, which is a new event",
     Finding.QUOTED: "the longer holds the shorter, but is a digest or another report",
     Finding.UNRELATED: "they have almost no text in common",
+    Finding.DEVELOPED: "they share background, but each has news of its own",
 }
 
 

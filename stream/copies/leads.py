@@ -11,7 +11,7 @@ from numpy.typing import NDArray
 
 from stream.copies import body
 from stream.copies.body import Cells, Marks, Side, Sides
-from stream.text.tokens import CAPITALIZED, CLASS_MASK, HASH_SHIFT, NUMBER, SIGN, SMALL_WORD
+from stream.text.tokens import CAPITALIZED, CLASS_MASK, HASH_SHIFT, NUMBER, SIGN, SMALL_WORD, widen
 
 Numbers = NDArray[np.int32]
 
@@ -64,7 +64,7 @@ def _read(sketch: Cells, terms: Numbers, partners: Numbers, marks: Marks) -> _Le
 def _terms(tokens: Cells, terms: Numbers) -> Numbers:
     last = NUMBER
     for at in range(len(tokens)):
-        token = np.int64(tokens[at])
+        token = widen(tokens[at])
         two_signs = token + last * 40503 + (last >> 8 << 2) & (body.CELL_VALUES - 1 - CLASS_MASK)
         term = two_signs if last & CLASS_MASK == SIGN else _NO_TERM
         terms[at], last = term if token & CLASS_MASK == SIGN else token & ~CAPITALIZED, token
@@ -177,7 +177,7 @@ def _count_swaps(one: _Lead, other: _Lead, side: Side) -> None:
         if partners[at] == _NO_PARTNER:
             continue
         if 0 < at - start <= BLANK_TOKENS:
-            other_start = other_at = np.int64(partners[at])
+            other_start = other_at = widen(partners[at])
             while other_start and other_partners[other_start - 1] == _NO_PARTNER:
                 other_start -= 1
             if 0 < other_at - other_start <= BLANK_TOKENS:

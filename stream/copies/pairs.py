@@ -58,4 +58,5 @@ class Pairs:
 
 def share(part: Values, whole: Values) -> Values:
     """`part / whole`, and 0 where both are 0."""
-    return part / np.maximum(whole, np.float32(1e-6))
+    shares: Values = np.divide(part, np.maximum(whole, np.float32(1e-6)))
+    return shares

@@ -7,7 +7,7 @@ from numpy.typing import NDArray
 
 from stream.copies import body
 from stream.copies.body import Cells
-from stream.text.tokens import CAPITALIZED, CLASS_MASK, HASH_SHIFT, NUMBER, SIGN, absorb
+from stream.text.tokens import CAPITALIZED, CLASS_MASK, HASH_SHIFT, NUMBER, SIGN, absorb, widen
 
 Hashes = NDArray[np.uint32]
 
@@ -49,8 +49,8 @@ def sketch_all(
         out = cells[start : start + body.MOST_CELLS]
 
         out[body.HALF_WORDS] = min(_shingle(text, shingles), body.CELL_VALUES - 1)
-        out[body.LEAD_AT] = at = _put_tokens(headline, out, np.int64(body.HEADER_CELLS))
-        out[body.FIGURES_AT] = at = _put_tokens(text[: _tokens_within(text, np.int64(body.LEAD_HALF_WORDS))], out, at)
+        out[body.LEAD_AT] = at = _put_tokens(headline, out, widen(body.HEADER_CELLS))
+        out[body.FIGURES_AT] = at = _put_tokens(text[: _tokens_within(text, widen(body.LEAD_HALF_WORDS))], out, at)
         out[body.SAMPLE_AT] = at = _put_figures(text, out, at)
         ends[article] = start = start + _put_sample(shingles[: len(text)], seen, out, at)
 
@@ -62,7 +62,7 @@ def sketch_all(
         _lengthen(headline, shingles)
         for band in range(len(spans)):
             if spans[band, 1] == HEADLINE:
-                bands[article, band] = _key(_span(headline, shingles, spans[band, 0], np.int64(WHOLE)), band, rows)
+                bands[article, band] = _key(_span(headline, shingles, spans[band, 0], widen(WHOLE)), band, rows)
 
 
 @register_jitable
@@ -75,7 +75,7 @@ def _mix(value: int) -> int:
 @register_jitable
 def _push(window: int, bits: int, value: int) -> int:
     """Move a 64-bit window on and add `value`. Unsigned, since the oldest bits overflow."""
-    return np.int64((np.uint64(window) << np.uint64(bits)) + np.uint64(value))  # type: ignore[return-value]
+    return widen((np.uint64(window) << np.uint64(bits)) + np.uint64(value))
 
 
 @register_jitable
@@ -83,7 +83,7 @@ def _shingle(text: Hashes, shingles: Hashes) -> int:
     """Hash the shingle that ends at each token. Returns the text's length in half-words."""
     window = half_words = 0
     for at in range(len(text)):
-        token = np.int64(text[at])
+        token = widen(text[at])
         is_sign = token & CLASS_MASK == SIGN
         window = _push(window, _SIGN_SHIFT if is_sign else _WORD_SHIFT, token >> HASH_SHIFT)
         shingles[at] = _mix(window)
@@ -124,7 +124,7 @@ def _key(shingles: Hashes, band: int, rows: int) -> int:
         factor, least = np.uint32(_mix(row + 1) | 1), np.uint32(_HASHES - 1)
         for at in range(len(shingles)):
             least = min(least, np.uint32(shingles[at] * factor))  # 32 bits throughout, so it vectorizes.
-        key = absorb(absorb(0, key), np.int64(least))
+        key = absorb(absorb(0, key), widen(least))
     return (key >> 16 & _KEY_MASK) or 1
 
 
@@ -140,7 +140,7 @@ def _put_figures(text: Hashes, out: Cells, at: int) -> int:
     end = at + 2 * body.FIGURES
     before = last = 0
     for index in range(len(text)):
-        token = np.int64(text[index]) & ~CAPITALIZED
+        token = widen(text[index]) & ~CAPITALIZED
         if token & CLASS_MASK == NUMBER:
             out[at], out[at + 1] = _mix(_push(before, 32, last)), token >> HASH_SHIFT
             at += 2
@@ -154,7 +154,7 @@ def _put_figures(text: Hashes, out: Cells, at: int) -> int:
 @register_jitable
 def _rank(shingle: int) -> int:
     """A hash as a 16-bit float: in the same order, and as fine among a long text's low hashes as among any."""
-    bits = np.float64(shingle + body.CELL_VALUES).view(np.int64)
+    bits = widen(np.float64(shingle + body.CELL_VALUES).view(np.int64))
     return min((bits >> 40) - _LOWEST_RANK, body.CELL_VALUES - 1)
 
 
@@ -166,7 +166,7 @@ def _put_sample(shingles: Hashes, seen: NDArray[np.bool_], out: Cells, start: in
         at = start
         for shingle in shingles:
             if shingle <= ceiling and at < start + body.SAMPLE_LIMIT:
-                out[at] = rank = _rank(np.int64(shingle))
+                out[at] = rank = _rank(widen(shingle))
                 at += not seen[rank]
                 seen[rank] = True
         for index in range(start, at):

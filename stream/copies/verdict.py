@@ -11,26 +11,23 @@ from stream.copies.settings import Strictness
 from stream.copies.similarity import APART, COPY, FIRST_ABRIDGES, SECOND_ABRIDGES, Verdicts
 
 # A logistic regression on `features`. benchmarks/copy_weights.py fits it.
-WEIGHTS = np.array([-8.1, 10.4, 5.0, -1.0], np.float32)
+WEIGHTS = np.array([-7.8, 9.3, 5.4], np.float32)
 THRESHOLDS: dict[Strictness, float] = {"loose": 0.25, "normal": 0.5, "strict": 0.8}
-
-LONGEST_GAP_HOURS = 72  # The labelled pairs say nothing of longer gaps.
 
 
 def features(pairs: Pairs) -> Values:
-    """(pairs, 4): a constant, containment, how well the headlines match, and the time between."""
+    """(pairs, 3): a constant, containment, and how well the headlines match."""
     # Without headlines nothing shows that two texts have one subject, so they must share more.
-    untitled = np.where(pairs.words < BRIEF, 0.05, 0.35) * pairs.opening_match
+    untitled = np.where(pairs.words < BRIEF, 0.15, 0.4) * pairs.opening_match
     telling = np.minimum(pairs.most("terms") / 4, 1)  # "Morning briefing" says little.
     headline = np.where(pairs.titled, pairs.headline_match * telling, untitled)
-    gap = np.log1p(np.minimum(pairs.hours, LONGEST_GAP_HOURS) / 12)
-    return np.stack([np.ones_like(gap), pairs.containment, headline, gap], axis=1)
+    return np.stack([np.ones_like(headline), pairs.containment, headline], axis=1)
 
 
 def decide(sides: Sides, strictness: Strictness, weights: Values = WEIGHTS) -> Verdicts:
     pairs = Pairs(sides)
     score = 1 / (1 + np.exp(-(features(pairs) * weights).sum(axis=1)))
-    against = objections(pairs)
+    against = objections(pairs, strictness)
     findings = np.select(
         [*against.values(), score < THRESHOLDS[strictness], _is_abridged(pairs)],
         [*against, Finding.TOO_LITTLE, Finding.ABRIDGED],

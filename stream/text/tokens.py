@@ -4,8 +4,8 @@ No word segmenter is needed, and no Python object is made for a token.
 """
 
 import unicodedata
-from collections.abc import Sequence
-from typing import NamedTuple
+from collections.abc import Callable, Sequence
+from typing import NamedTuple, cast
 
 import numpy as np
 from numba import njit
@@ -29,6 +29,9 @@ _GOLDEN = 0x1E3779B97F4A7C15
 _COMMA, _HYPHEN, _COLON = map(ord, ",-:")  # In ASCII they run: , - . / the digits :
 _HANGUL = slice(0xAC00, 0xD7A4)
 _THAI_LAO_MYANMAR_KHMER = (*range(0x0E00, 0x0F00), *range(0x1000, 0x10A0), *range(0x1780, 0x1800))
+
+# In a kernel, `int(x)` would keep x's width. This widens it, and type checkers see a plain int.
+widen = cast("Callable[[object], int]", np.int64)
 
 
 def _token_table() -> NDArray[np.uint32]:
@@ -126,13 +129,13 @@ def _split(
 @njit(inline="always")
 def absorb(digest: int, value: int) -> int:
     """Add `value` to a 64-bit hash. The arithmetic is unsigned, as numba leaves signed overflow undefined."""
-    return np.int64((np.uint64(digest) + np.uint64(value)) * np.uint64(_GOLDEN))  # type: ignore[return-value]
+    return widen((np.uint64(digest) + np.uint64(value)) * np.uint64(_GOLDEN))
 
 
 @njit(inline="always")
 def _entry(points: NDArray[np.uint32], table: NDArray[np.uint32], at: int) -> int:
     # Unsigned indices spare numba's check for negative ones.
-    return np.int64(table[min(points[np.uint64(at)], np.uint32(fold.TABLE_SIZE - 1))])  # type: ignore[return-value]
+    return widen(table[min(points[np.uint64(at)], np.uint32(fold.TABLE_SIZE - 1))])
 
 
 @register_jitable

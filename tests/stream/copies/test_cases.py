@@ -134,6 +134,49 @@ def test_a_digest_does_not_join_the_reports_it_holds(clusters, position, words, 
     assert len(set(found)) == 3
 
 
+@pytest.mark.parametrize("position", range(4))
+@pytest.mark.parametrize("featured", range(3))
+def test_a_digest_under_one_report_s_headline_does_not_bridge(clusters, position, featured):
+    # The first report fits a little of every headline.
+    reports = [(FERRY[0], f"Late apple deliveries, once lost behind shelves, resume. {FERRY[1]}"), ORCHARD, LIBRARY]
+    digest = (reports[featured][0], "\n\n".join(text for _, text in reports))
+    found = clusters([*reports[:position], digest, *reports[position:]])
+    del found[position]
+    assert len(set(found)) == 3
+
+
+def test_a_half_under_its_own_headline_joins_a_report_with_a_vague_one(clusters):
+    assert clusters([("Good news for travellers at last", FERRY[1]), cut(FERRY, 68)]) == [0, 0]
+
+
+def test_a_story_that_has_moved_on_is_apart_from_its_background(clusters):
+    opening = "On Monday morning the harbour ferry between Marlow Quay and Sandy Point"
+    background = " ".join(FERRY[1].split(". ")[1:5])
+    earlier = (
+        "Harbour ferry sails again, mayor cuts ribbon",
+        f"{opening} sails again, once the mayor cuts a ribbon on the slipway. Bunting is already up along the front, "
+        f"where cafes plan to open at dawn for what they hope will be their busiest day in months. {background}",
+    )
+    later = (
+        "Harbour ferry stranded by engine failure",
+        f"{opening} was stranded in midstream by an engine failure, and a tug had to tow it back. Nobody was hurt, "
+        f"but the coastguard has opened an inquiry and wants a written account from the captain. {background}",
+    )
+    assert clusters([earlier, later]) == [0, 1]
+    assert clusters([earlier, later], strictness="loose") == [0, 0]
+
+
+def test_captions_of_one_series_are_apart(clusters):
+    caption = (
+        "Wire photo {0}, Northport, 6 May 2026. Redfield win the cup. {1} during the final at the county ground. "
+        "The home side won 3 to 0 on penalties in front of 9,000 people, and took the trophy for the first time in "
+        "a generation. Picture by the sports desk."
+    )
+    scenes = ["The coach shouts from the bench", "A defender heads over the bar", "Two young fans wave their flags"]
+    articles = [("", caption.format(11 + n, scene)) for n, scene in enumerate(scenes)]
+    assert clusters([*articles, articles[0]]) == [0, 1, 2, 0]
+
+
 DIVIDEND = (
     "{0} said its board declared a quarterly dividend of {1} cents a share, payable on April {2} to shareholders of "
     "record at the close of business on March 20. The company said it would review the payout again in the summer."
@@ -149,6 +192,7 @@ REPO = (
     "为维护银行体系流动性合理充裕，人民银行今日以利率招标方式开展了{0}亿元逆回购操作，期限{1}天，中标利率与上次持平。"
 )
 QUAKE = "据地震台网正式测定，今天上午在{0}发生4.2级地震，震源深度10千米。目前{0}暂无人员伤亡报告，当地已启动应急响应。"
+PROFIT = "{0}公告称，前三季度实现净利润3.2亿元，同比增长15%。公司表示，业绩增长主要得益于主营业务收入稳步提升。"
 COMPANIES = ["Alder Mills", "Brightwater Foods", "Corvane", "Dunmore Steel", "Eastlake Paper"]
 PLACES = ["Ashcombe", "Birchley", "Coldwater Bay", "Denholt", "Elmstead"]
 TEMPLATES = {
@@ -161,6 +205,7 @@ TEMPLATES = {
     "figures": [("Corvane declares dividend", DIVIDEND.format("Corvane", 31 + n, 3 + n)) for n in range(5)],
     "Chinese place": [(f"{place}发生4.2级地震", QUAKE.format(place)) for place in ["青河县", "白石镇", "云岭市"]],
     "Chinese place, no headline": [("", QUAKE.format(place)) for place in ["青河县", "白石镇", "云岭市"]],
+    "Chinese company, no headline": [("", PROFIT.format(name)) for name in ["华泰电子", "远东化工", "金山药业"]],
     "Chinese figures": [("央行开展逆回购操作", REPO.format(*figures)) for figures in [(500, 7), (1200, 14), (80, 28)]],
 }
 
@@ -226,6 +271,11 @@ def test_a_report_with_one_figure_corrected_is_together(clusters, words, headlin
     corrected = (headline.replace("40", "45"), text.replace("40", "45"), "2026-03-05T13:00")
     assert corrected[1] != text
     assert clusters([(headline, text, "2026-03-05T09:00"), corrected]) == [0, 0]
+
+
+def test_a_figure_corrected_in_the_first_words_is_together_without_headlines(clusters):
+    texts = [f"At least {n} orchards have been hit. {cut(ORCHARD, 30)[1]}" for n in (12, 14)]
+    assert clusters([("", text) for text in texts]) == [0, 0]
 
 
 def test_chinese_scripts_and_digit_widths_are_together(clusters):
