@@ -1,6 +1,5 @@
 """Lets one thread read and sketch while another waits for Redis."""
 
-import sys
 import threading
 from collections.abc import Generator, Iterable
 from queue import SimpleQueue
@@ -8,13 +7,9 @@ from typing import TypeVar
 
 T = TypeVar("T")
 
-# By default a thread whose reply has come waits up to 5 ms for the other to let go of the interpreter.
-SWITCH_SECONDS = 0.0002
-
 
 def prefetch(items: Iterable[T], ahead: int) -> Generator[T]:
     """The items, made on another thread and at most `ahead` early. Its exception is raised here."""
-    sys.setswitchinterval(SWITCH_SECONDS)
     made: SimpleQueue[tuple[T] | Exception | None] = SimpleQueue()
     room = threading.Semaphore(ahead - 1)
 

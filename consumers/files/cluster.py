@@ -2,7 +2,8 @@
 
 from collections.abc import Iterable, Iterator, Sequence
 from concurrent.futures import ThreadPoolExecutor
-from contextlib import suppress
+from contextlib import closing, suppress
+from itertools import chain
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
@@ -10,6 +11,7 @@ from msgspec.structs import replace
 
 from consumers.pipeline.batch import Batch, Prepared
 from consumers.pipeline.pipeline import Pipeline
+from consumers.pipeline.relay import Relay
 from consumers.prefetch import prefetch
 from state.graph.link import Attachments, Change, Conflict, Edit, link
 from state.graph.read import read_records
@@ -34,15 +36,14 @@ class FileRun:
 
     def consume(self, batches: Iterable[list[Article]]) -> None:
         if not self._pipeline.enricher:
-            for prepared in self._prepare(batches):
-                self._apply(prepared)
+            for _ in self._apply(batches):
+                pass
             return
         from consumers.final_pass import FinalPass
 
         with TemporaryDirectory(prefix="newsfold-") as folder:
             final_pass = FinalPass(self._pipeline.enricher, Path(folder))
-            for prepared in self._prepare(batches):
-                written = self._apply(prepared)
+            for prepared, written in self._apply(batches):
                 assert prepared.terms is not None
                 final_pass.add(prepared.terms, prepared.batch.articles, written)
             for ids, answers in final_pass.finish():
@@ -78,11 +79,13 @@ class FileRun:
             ):
                 yield future.result()
 
-    def _apply(self, prepared: Prepared) -> list[int]:
-        outcome = self._pipeline.apply(prepared)
-        self._ids += [article.id for article in prepared.batch.articles]
-        self._statuses += outcome.statuses
-        return outcome.written
+    def _apply(self, batches: Iterable[list[Article]]) -> Iterator[tuple[Prepared, list[int]]]:
+        with closing(Relay(self._pipeline)) as relay:
+            for prepared in chain(self._prepare(batches), [None]):
+                for linked, outcome in relay.advance(prepared):
+                    self._ids += linked.ids
+                    self._statuses += outcome.statuses
+                    yield linked, outcome.written
 
     def _store_answers(self, ids: Sequence[str]) -> None:
         change, attached = Change(self._pipeline.density, self._now), Attachments()

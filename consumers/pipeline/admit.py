@@ -24,7 +24,9 @@ class Admission(msgspec.Struct):
     statuses: list[Status | None] = []
     writes: dict[str, Write] = {}
     refills: list[int] = []  # Rows that are stored as they are, and need only indexing again.
+    leaving: dict[str, bytes] = {}  # The ref of each stored text that is replaced or deleted.
     corrections: list[Correction] = []
+    corrections_seen: int = 0  # How many had been made when the batch was admitted.
 
 
 def admit(prepared: Prepared, stored: dict[str, Record], retracted: dict[str, int]) -> Admission:
@@ -53,6 +55,11 @@ def admit(prepared: Prepared, stored: dict[str, Record], retracted: dict[str, in
             if not known or known.received <= received:
                 status, writes[id] = "deleted" if known else None, Write(row, record, None)
         statuses.append(status)
+    admission.leaving = {
+        id: bytes.fromhex(record.content.ref)
+        for id, record in stored.items()
+        if id in writes and (writes[id].fresh or not writes[id].after)
+    }
     return admission
 
 

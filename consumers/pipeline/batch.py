@@ -34,6 +34,7 @@ class Prepared(msgspec.Struct):
     """A batch with all that can be computed without Redis."""
 
     batch: Batch
+    ids: list[str]
     refs: list[bytes]
     bands: list[bytes]
     bodies: list[bytes]

@@ -2,14 +2,14 @@
 
 from collections.abc import Callable, Sequence
 from contextlib import AbstractContextManager, nullcontext
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, NamedTuple
 
 import numpy as np
 from xxhash import xxh3_64_digest, xxh3_64_intdigest
 
 from consumers.pipeline.admit import Admission, Write, admit
 from consumers.pipeline.batch import Batch, Outcome, Prepared
-from consumers.pipeline.matcher import Matcher
+from consumers.pipeline.matcher import Candidates, Matcher, Sketches
 from state.graph.link import Attachments, Change, Conflict, Edit, Links, link
 from state.graph.read import read_records, read_retractions
 from state.index.buckets import pack_bands
@@ -23,6 +23,12 @@ if TYPE_CHECKING:
     from consumers.enrich import Enricher
 
 Timer = Callable[[str], AbstractContextManager[object]]
+
+
+class Indexed(NamedTuple):
+    candidates: Candidates
+    mends: list[Links]
+    superseded: Sketches
 
 
 class Pipeline:
@@ -57,61 +63,57 @@ class Pipeline:
     def prepare(self, batch: Batch) -> Prepared:
         """All that needs no Redis, so that it can run while Redis works on the batch before."""
         if not batch.articles:
-            return Prepared(batch, [], [], [], None)
+            return Prepared(batch, [], [], [], [], None)
         with self._timed("sketch"):
             refs = [_ref(article) for article in batch.articles]
             bands, bodies = self.similarity.sketch(batch.articles, batch.now)
         with self._timed("words"):
             terms = self.enricher.read(batch.articles) if self.enricher else None
-        return Prepared(batch, refs, pack_bands(bands), bodies, terms)
+        return Prepared(batch, [article.id for article in batch.articles], refs, pack_bands(bands), bodies, terms)
 
     def apply(self, prepared: Prepared) -> Outcome:
-        while True:
-            try:
-                return self._apply(prepared)
-            except Conflict:
-                continue
+        admission = self.admit(prepared)
+        return self.link(prepared, admission, self.index(prepared, admission))
 
-    def _apply(self, prepared: Prepared) -> Outcome:
-        batch = prepared.batch
-        ids = [article.id for article in batch.articles]
-        change = Change(self.density, batch.now, spans=batch.spans, published=batch.published)
+    def admit(self, prepared: Prepared) -> Admission:
+        """1. What is new?"""
+        with self._timed("admit"):
+            corrections_seen, retracted = read_retractions(self.namespace, prepared.ids)
+            admission = admit(prepared, read_records(self.namespace, prepared.ids), retracted)
+            admission.corrections_seen = corrections_seen
+            return admission
 
-        with self._timed("admit"):  # 1. What is new?
-            change.corrections_seen, retracted = read_retractions(self.namespace, ids)
-            admission = admit(prepared, read_records(self.namespace, ids), retracted)
-
-        with self._timed("index"):  # 2. Join the buckets, and meet the candidates there.
-            leaving = {
-                id: bytes.fromhex(write.before.content.ref)
-                for id, write in admission.writes.items()
-                if write.before and (write.fresh or not write.after)
-            }
+    def index(self, prepared: Prepared, admission: Admission) -> Indexed:
+        """2. Join the buckets, and meet the candidates there."""
+        with self._timed("index"):
+            batch, leaving = prepared.batch, admission.leaving
             superseded = self.matcher.sketches.fetch(leaving.values())
-            change.mends = self.matcher.mend(leaving, self.density) if leaving else []
+            mends = self.matcher.mend(leaving, self.density) if leaving else []
             rows = [write.row for write in admission.writes.values() if write.fresh] + admission.refills
             sketches = {
-                prepared.refs[r]: Sketch(batch.now, ids[r], prepared.bands[r], prepared.bodies[r]) for r in rows
+                prepared.refs[row]: Sketch(batch.now, prepared.ids[row], prepared.bands[row], prepared.bodies[row])
+                for row in rows
             }
-            candidates = self.matcher.index(sketches, batch.spans, batch.now, superseded)
+            return Indexed(self.matcher.index(sketches, batch.spans, batch.now, superseded), mends, superseded)
 
+    def link(self, prepared: Prepared, admission: Admission, indexed: Indexed) -> Outcome:
         with self._timed("verify"):  # 3. Which candidates are copies?
-            change.links = self.matcher.verify(candidates)
-
+            links = self.matcher.verify(indexed.candidates)
         with self._timed("enrich"):  # 4. Story, topic and label.
-            stories, lesson = self._enrich(prepared, admission, change.links)
-
+            stories, lesson = self._enrich(prepared, admission, links)
         with self._timed("link"):  # 5. Only this marks the batch as seen.
-            attached = _describe(admission, ids, stories, change)
-            attached.lesson = lesson
-            link(self.namespace, change, attached)
+            change, attached = _describe(prepared, admission, stories, self.density)
+            change.links, change.mends, attached.lesson = links, indexed.mends, lesson
+            try:
+                link(self.namespace, change, attached)
+            except Conflict:
+                return self.apply(prepared)
             # After Link, which a worker that has lost its partition does not get past.
-            if superseded:
-                self.matcher.unindex(superseded)
-
+            if indexed.superseded:
+                self.matcher.unindex(indexed.superseded)
         written = [write.row for write in admission.writes.values() if write.after]
-        link_count = sum(len(found.links) for found in change.links)
-        return Outcome(admission.statuses, written, len(candidates.pairs), link_count)
+        link_count = sum(len(found.links) for found in links)
+        return Outcome(admission.statuses, written, len(indexed.candidates.pairs), link_count)
 
     def _enrich(self, prepared: Prepared, admission: Admission, links: list[Links]) -> tuple[dict[str, str], bytes]:
         """Fill in topics and labels. Returns each fresh article's story, and the lesson for the model job."""
@@ -145,8 +147,12 @@ def _teaches(write: Write) -> bool:
     return not write.before or write.before.content.label != write.after.label
 
 
-def _describe(admission: Admission, ids: list[str], stories: dict[str, str], change: Change) -> Attachments:
+def _describe(
+    prepared: Prepared, admission: Admission, stories: dict[str, str], density: int
+) -> tuple[Change, Attachments]:
     """Put the admitted writes into the form that Link takes."""
+    batch = prepared.batch
+    change = Change(density, batch.now, spans=batch.spans, published=batch.published)
     added, edited = [], []
     for id, write in admission.writes.items():
         if write.after and not write.before:
@@ -158,8 +164,8 @@ def _describe(admission: Admission, ids: list[str], stories: dict[str, str], cha
             change.edits.append(Edit(id, *expected, stories.get(id, "")))
             edited.append(write.after)
     change.stories = [stories[id] for id in change.added] if stories else []
-    change.corrections = admission.corrections
+    change.corrections, change.corrections_seen = admission.corrections, admission.corrections_seen
     statuses = [status for status in admission.statuses if status]
-    told = [id for id, status in zip(ids, admission.statuses, strict=True) if status]
+    told = [id for id, status in zip(prepared.ids, admission.statuses, strict=True) if status]
     arrivals = [id for id, write in admission.writes.items() if write.fresh]
-    return Attachments([*added, *edited], (told, statuses) if told else None, arrivals=arrivals)
+    return change, Attachments([*added, *edited], (told, statuses) if told else None, arrivals=arrivals)

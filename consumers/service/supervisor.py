@@ -13,6 +13,7 @@ from multiprocessing.process import BaseProcess
 from pathlib import Path
 from typing import Any
 
+from consumers.runtime import tune_runtime
 from consumers.service.settings import Plan
 from stream.errors import NewsfoldError, Unavailable
 
@@ -96,11 +97,10 @@ class Supervisor:
 def _work(plan: Plan, pulse: Pulse, start_logging: Callable[[], None]) -> None:
     signal.signal(signal.SIGINT, signal.SIG_IGN)  # The supervisor hears the terminal's Ctrl-C too.
     start_logging()
-    from consumers.prefetch import SWITCH_SECONDS
+    tune_runtime()
     from consumers.service.worker import RETRY_SECONDS, Worker
     from state.connection import plain_errors
 
-    sys.setswitchinterval(SWITCH_SECONDS)
     parent, told_to_stop = multiprocessing.parent_process(), threading.Event()
 
     def stopping() -> bool:

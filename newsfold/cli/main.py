@@ -1,11 +1,12 @@
 """The `newsfold` command. Each subcommand imports what it needs when it runs, so that start-up stays quick."""
 
+import gc
 import logging
-import os
 import sys
 
 import click
 
+from consumers.runtime import tune_runtime
 from newsfold.cli import demo, editing, files, reading, service, vectors
 from newsfold.logs import start_logging
 from newsfold.settings import LogSettings
@@ -32,11 +33,12 @@ def newsfold() -> None:
 
 
 def main() -> None:
-    # Our matrices are small, and a pool of threads for them only takes cores from Redis and the other workers.
-    os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
+    tune_runtime()
     start_logging(LogSettings())
     try:
         newsfold(prog_name="newsfold")
     except NewsfoldError as error:
         log.error("%s", error)
         sys.exit(2 if isinstance(error, UsageError) else 1)
+    finally:
+        gc.freeze()  # Or the way out spends a tenth of a second on numba's objects.

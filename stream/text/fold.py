@@ -32,7 +32,8 @@ SILENT = 4  # Invisible or optional, such as a soft hyphen or an Arabic vowel ma
 def _load() -> NDArray[np.uint32]:
     # Most characters fold to themselves, so the file holds the difference, which compresses to almost nothing.
     difference = np.frombuffer(zlib.decompress(TABLE_FILE.read_bytes()), "<u4")
-    return difference ^ np.arange(TABLE_SIZE, dtype=np.uint32)
+    table: NDArray[np.uint32] = difference ^ np.arange(TABLE_SIZE, dtype=np.uint32)
+    return table
 
 
 TABLE = _load()

@@ -1,5 +1,6 @@
 """A real Redis Cluster of three primaries, each with a replica."""
 
+from contextlib import suppress
 from pathlib import Path
 
 from redis.crc import REDIS_CLUSTER_HASH_SLOTS as SLOTS
@@ -9,6 +10,7 @@ from tests.servers.process import HOST, Group, free_port, wait_until
 from tests.servers.redis_server import RedisServer
 
 PRIMARIES = 3
+FAILOVER_SECONDS, FAILOVER_TRIES = 7, 10  # Redis silently gives a planned failover up after 5 s.
 MIGRATE_MILLISECONDS = 60_000
 
 
@@ -68,8 +70,11 @@ class RedisCluster(Group):
         if kill:
             old.kill()
         new.resume_replicating()
-        _cluster(new, "FAILOVER", *["TAKEOVER"] * kill)
-        wait_until(lambda: new.is_primary, "the replica's promotion")
+        for _ in range(FAILOVER_TRIES):
+            with suppress(TimeoutError):
+                _cluster(new, "FAILOVER", *["TAKEOVER"] * kill)
+                wait_until(lambda: new.is_primary, "the replica's promotion", FAILOVER_SECONDS)
+                break
         if kill:
             old.start()
         wait_until(lambda: not old.is_primary, "the old primary to step down")

@@ -1,0 +1,18 @@
+"""Settings of the interpreter that suit batch work."""
+
+import gc
+import os
+import sys
+
+# By default a thread whose reply has come waits up to 5 ms for another to let go of the interpreter.
+SWITCH_SECONDS = 0.0002
+# Batches make many objects and few cycles. At the default of 700, looking for cycles takes a tenth of the time.
+OBJECTS_BETWEEN_COLLECTIONS = 200_000
+
+
+def tune_runtime() -> None:
+    """Call it before numpy is imported."""
+    sys.setswitchinterval(SWITCH_SECONDS)
+    gc.set_threshold(OBJECTS_BETWEEN_COLLECTIONS)
+    # Our matrices are small, and a pool of threads for them only takes cores from Redis and the other workers.
+    os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
