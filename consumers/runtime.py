@@ -1,5 +1,6 @@
 """Settings of the interpreter that suit batch work."""
 
+import ctypes
 import gc
 import os
 import sys
@@ -8,6 +9,7 @@ import sys
 SWITCH_SECONDS = 0.0002
 # Batches make many objects and few cycles. At the default of 700, looking for cycles takes a tenth of the time.
 OBJECTS_BETWEEN_COLLECTIONS = 200_000
+M_TRIM_THRESHOLD, M_MMAP_THRESHOLD = -1, -3  # From glibc's malloc.h.
 
 
 def tune_runtime() -> None:
@@ -16,3 +18,10 @@ def tune_runtime() -> None:
     gc.set_threshold(OBJECTS_BETWEEN_COLLECTIONS)
     # Our matrices are small, and a pool of threads for them only takes cores from Redis and the other workers.
     os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
+
+
+def return_freed_memory() -> None:
+    """For a process that runs for months. Left alone, glibc keeps what training frees: a third of a worker's size."""
+    if sys.platform == "linux" and (mallopt := getattr(ctypes.CDLL(None), "mallopt", None)):
+        mallopt(M_MMAP_THRESHOLD, 4 << 20)
+        mallopt(M_TRIM_THRESHOLD, 12 << 20)

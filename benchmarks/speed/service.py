@@ -3,6 +3,7 @@
 python -m benchmarks.speed.service CORPUS... [--articles 60000] [--workers 1] [--copies-only]
 """
 
+import gc
 import itertools
 import statistics
 import subprocess
@@ -46,6 +47,7 @@ def backlog(site, records, flags):
 
 def latencies(site, groups, interval):
     """Milliseconds from handing each article to the producer until its result is handed to Kafka."""
+    gc.freeze()  # Or this process's own pauses would count.
     sent, due = {}, time.perf_counter()
     for group in groups:
         time.sleep(max(0, due - time.perf_counter()))

@@ -65,10 +65,9 @@ class Trainer:
         del counts
         if skipped := len(labels) - (learner.examples - before):
             log.warning("%s articles were not learned from, as their labels are past the first %s", skipped, MAX_LABELS)
-        classifier = learner.classifier()
-        publication.snapshots = {"classifier": arrays.dump(classifier), "checkpoint": arrays.dump(learner.checkpoint())}
-        publication.facts |= {"examples": learner.examples, "labels": len(classifier.names)}
-        publication.facts |= {"accuracy": learner.accuracy}
+        publication.snapshots["checkpoint"] = arrays.dump(learner.checkpoint())
+        publication.snapshots["classifier"] = arrays.dump(learner.classifier())
+        publication.facts |= {"examples": learner.examples, "labels": learner.labels, "accuracy": learner.accuracy}
         self._saved = self._publish(token, publication), learner
         report.labels_learned += learner.examples - before
         report.examples, report.accuracy = learner.examples, learner.accuracy

@@ -62,6 +62,12 @@ class Intake(ConsumerRebalanceListener):  # type: ignore[misc]
         self.spans |= {part: self.spans[part].following(found[-1].offset + 1) for part, found in messages.items()}
         return Polled(messages, {part: self.spans[part] for part in messages})
 
+    def with_idle(self, polled: Polled | None) -> Polled:
+        """Adds an empty span for each other partition, by which Link shows whether Redis has rolled back."""
+        messages, spans = polled or ({}, {})
+        self.spans = {part: spans.get(part) or span.following(span.stop) for part, span in self.spans.items()}
+        return Polled(messages, dict(self.spans))
+
     def commit(self, spans: dict[TopicPartition, Span]) -> None:
         if not self.rebalanced:
             self._consumer.commit_soon({part: max(span.linked, span.stop) for part, span in spans.items()})

@@ -12,7 +12,7 @@ from consumers import metrics
 from consumers.jobs.background import Background
 from consumers.kafka.broker import Broker
 from consumers.pipeline.assembly import ensure_namespace, open_pipeline
-from consumers.pipeline.batch import Batch, Prepared
+from consumers.pipeline.batch import Prepared
 from consumers.service.dead_letters import DeadLetters
 from consumers.service.intake import Intake, Polled
 from consumers.service.messages import Decoded, MessageReader
@@ -78,24 +78,25 @@ class Worker:
 
     def _turn(self) -> None:
         """Sketch one batch while Redis works on the one before."""
-        checking = time.monotonic() >= self._next_check
         if self._intake.rebalanced or not self._claimed:
             self._resume()
-        elif checking and not self._in_flight:
-            self._check()
         earlier, self._in_flight = self._in_flight, None
-        if not (checking and earlier) and (polled := self._intake.poll(0 if earlier else IDLE_WAIT_MS)):
+        polled = self._intake.poll(0 if earlier else IDLE_WAIT_MS)
+        if time.monotonic() >= self._next_check and not self._intake.rebalanced:
+            self._in_flight = self._check(polled)
+        elif polled:
             self._in_flight = InFlight(polled, self._sketcher.submit(self._prepare, polled))
         if earlier and not self._intake.rebalanced:
             self._finish(earlier)
         elif not self._in_flight:
             self._publisher.drain(self._blank())
 
-    def _prepare(self, polled: Polled) -> tuple[Decoded, Prepared]:
+    def _prepare(self, polled: Polled, marks: str | None = None) -> tuple[Decoded, Prepared]:
         with _timed("decode"):
             dates_before = self._reader.decoder.unreadable_dates
             decoded = self._reader.read(polled, now(), self._pipeline.vet)
             metrics.UNREADABLE_DATES.inc(self._reader.decoder.unreadable_dates - dates_before)
+        decoded.batch.published = marks
         return decoded, self._pipeline.prepare(decoded.batch)
 
     def _finish(self, flight: InFlight) -> None:
@@ -127,7 +128,7 @@ class Worker:
         self._intake.claim(partitions)
         if names := [span.partition for span in self._intake.spans.values()]:
             self._publisher.repair(partitions.published(names), self._blank())
-        self._check()
+        self._finish(self._check(None))
         self._claimed = True
         if self._trouble:
             log.info("resumed")
@@ -135,14 +136,12 @@ class Worker:
             for gauge in metrics.PAUSED.values():
                 gauge.set(0)
 
-    def _check(self) -> None:
-        """With nothing in flight. An empty batch shows whether Redis has rolled back under an idle worker."""
+    def _check(self, polled: Polled | None) -> InFlight:
+        """Look at Kafka, and let this batch speak for every partition, even if it is empty."""
         self._intake.check_topics()
         metrics.CONSUMER_LAG.set(self._intake.lag())
-        self._check_memory()
-        spans = [span.following(span.stop) for span in self._intake.spans.values()]
-        self._pipeline.apply(self._pipeline.prepare(Batch([], [], now(), {}, spans, self._publisher.marks())))
-        self._next_check = time.monotonic() + CHECK_SECONDS
+        self._next_check, polled = time.monotonic() + CHECK_SECONDS, self._intake.with_idle(polled)
+        return InFlight(polled, self._sketcher.submit(self._prepare, polled, self._publisher.marks()))
 
     def _check_memory(self) -> None:
         limit = self._plan.recipe.keep.max_memory

@@ -18,8 +18,8 @@ class Thin(msgspec.Struct):
 
     @classmethod
     def of(cls, array: NDArray[np.float32]) -> "Thin":
-        places = np.flatnonzero(array != 0)
-        return cls(array.shape, places.astype(np.int32), array.take(places))
+        places = np.flatnonzero(array != 0).astype(np.int32)
+        return cls(array.shape, places, array.reshape(-1)[places])
 
     def full(self) -> NDArray[np.float32]:
         array = np.zeros(self.shape, np.float32)
@@ -40,7 +40,7 @@ def load(data: bytes, kind: type[Model]) -> Model:
 
 
 def _from_array(array: NDArray[Any]) -> object:
-    return array.dtype.str, array.shape, array.tobytes()
+    return array.dtype.str, array.shape, np.ascontiguousarray(array).reshape(-1).view(np.uint8).data
 
 
 def _to_array(_: type, parts: tuple[str, list[int], bytes]) -> NDArray[Any]:

@@ -64,6 +64,10 @@ class Learner:
         self._rehearsal = saved.rehearsal if saved else Rehearsal()
 
     @property
+    def labels(self) -> int:
+        return len(self._numbers)
+
+    @property
     def accuracy(self) -> float | None:
         """Of the latest examples, the share predicted right just before they were learned."""
         return float(self._right.mean()) if len(self._right) else None
