@@ -33,15 +33,12 @@ class Console(Service):
 
 
 def fill(store, records, count, full):
-    """Seconds an article in each of these batches."""
-    job, costs = ModelJob(store.namespace, ModelSettings()), []
+    job = ModelJob(store.namespace, ModelSettings())
     for number in range(count // BATCH):
-        articles = as_articles(itertools.islice(records, BATCH))
-        costs.append(seconds(lambda articles=articles: store.apply(articles)) / BATCH)
+        store.apply(as_articles(itertools.islice(records, BATCH)))
         if full and number % 10 == 0:
             job.step(store.now)
     job.release()
-    return costs
 
 
 def pages(store, url, folder, id, other):
@@ -78,8 +75,11 @@ def main():
             turns.append([seconds(lambda s=store, a=articles: s.apply(a)) / BATCH for store in (large, small)])
         at_large, at_small = map(statistics.median, zip(*turns, strict=True))
         print_row(f"Cost an article at {count:,} stored over {SMALL:,}", [f"{at_large / at_small:.2f}"])
-        pages(large, redis.url, Path(folder, "console"), *ids[:2])
         flags = ["--redis", redis.url, "--namespace", large.namespace.name]
+        for topics in (100, 10_000) if arguments.full else ():
+            taken, megabytes = cost(NEWSFOLD, "recenter", "--topics", topics, *flags)
+            print_row(f"`recenter --topics {topics}`", [f"{taken:.1f} s, {megabytes:.0f} MB"])
+        pages(large, redis.url, Path(folder, "console"), *ids[:2])
         print_row("`lookup`", [f"{1000 * cost(NEWSFOLD, 'lookup', ids[0], *flags).seconds:.0f} ms"])
         deleting = seconds(lambda: retract(large.pipeline, ids[BATCH:], large.now)) / len(ids[BATCH:])
         print_row("Cost of a delete over an insert", [f"{deleting / at_large:.2f}"])
