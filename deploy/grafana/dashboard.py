@@ -125,7 +125,7 @@ ROWS = {
                 "re-centering": latest("recenter_seconds"),
             },
         ),
-        graph("Topic drift", "short", "How far the last re-centering moved them.", {"drift": latest("topic_drift")}),
+        graph("Topic drift", "percentunit", "Share of articles whose topic changed.", {"drift": latest("topic_drift")}),
         graph(
             "Label accuracy",
             "percentunit",
