@@ -26,6 +26,8 @@ def relation(a, b):
 class PlaneSimilarity:
     """Buckets are overlapping stretches of x, so any two points within 1 share one."""
 
+    repeatable = True
+
     def __init__(self, depth):
         self.depth = depth
 

@@ -79,13 +79,14 @@ class Background:
         return MODEL_SECONDS
 
     def _keep_house(self) -> float:
-        self._measure()
-        if not self._lease.hold():
-            return EXPIRY_SECONDS
-        expiry, started = Expiry(self._pipeline()), now()
-        more = expiry.step(started - retention(self._namespace) // MILLISECOND, started)
-        metrics.EXPIRED.inc(expiry.expired)
-        return 0 if more else EXPIRY_SECONDS
+        # One time for the whole round. Were it to move on, a steady feed would hold expiry at its first stage.
+        started, more = now(), True
+        while more and not self._stop.is_set():
+            self._measure()
+            expiry, before = Expiry(self._pipeline()), started - retention(self._namespace) // MILLISECOND
+            more = self._lease.hold() and expiry.step(before, started)
+            metrics.EXPIRED.inc(expiry.expired)
+        return EXPIRY_SECONDS
 
     def _measure(self) -> None:
         used, limit = memory(self._namespace)

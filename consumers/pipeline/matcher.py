@@ -36,6 +36,8 @@ class Matcher:
         self._buckets = Buckets(namespace, shards, similarity.depth)
 
     def index(self, sketches: Sketches, spans: Sequence[Span], now: int, leaving: Collection[bytes]) -> Candidates:
+        if not self._similarity.repeatable:  # An earlier try at this batch may have joined other buckets.
+            self._buckets.leave(self.sketches.fetch(sketches))
         # Sketches first, so that whoever meets one of these in a bucket can fetch it.
         self.sketches.store(sketches, spans, now)
         return self._gather(sketches, *self._buckets.meet(sketches, spans), leaving)
@@ -47,6 +49,7 @@ class Matcher:
     def unindex(self, sketches: Sketches) -> None:
         self._buckets.leave(sketches)
         self.sketches.forget(sketches)
+        self._buckets.meet(self.sketches.fetch(sketches))  # Any that another writer has stored again meanwhile.
 
     def verify(self, candidates: Candidates) -> list[Links]:
         """The edges among the candidates. A bucket hit alone never links."""
@@ -70,14 +73,13 @@ class Matcher:
         together by. Their neighbours take over their places in the buckets, and are compared with each other.
         """
         neighbours = {other for node in read_nodes(self._namespace, list(leaving)).values() for other in node.edges()}
-        records = read_records(self._namespace, list(neighbours.difference(leaving))).values()
-        clusters = {
-            bytes.fromhex(record.content.ref): record.cluster
-            for record in sorted(records, key=lambda record: (record.cluster, record.sequence))
-        }
+        staying = list(neighbours.difference(leaving))
+        clusters = self._clusters(staying)
         found = self.sketches.fetch(clusters)
         survivors = {ref: found[ref] for ref in clusters if ref in found}
         self._buckets.meet(survivors)
+        # One that another writer has removed meanwhile would stay in them for good.
+        self._buckets.leave({ref: survivors[ref] for ref in survivors.keys() - self._clusters(staying).keys()})
         pairs: list[tuple[int, int]] = []
         for _, group in itertools.groupby(enumerate(survivors), key=lambda item: clusters[item[1]]):
             places = [place for place, _ in group]
@@ -85,6 +87,11 @@ class Matcher:
                 (a, b) for a in places for b in range(a - 1, max(a - max(MEND_REACH, density), places[0]) - 1, -1)
             ]
         return list(_sparse(self.verify(Candidates(survivors, np.array(pairs, np.int64))), density))
+
+    def _clusters(self, ids: Sequence[str]) -> dict[bytes, str]:
+        """Each stored article's cluster, by its ref, with the members of a cluster together."""
+        records = sorted(read_records(self._namespace, ids).values(), key=lambda r: (r.cluster, r.sequence))
+        return {bytes.fromhex(record.content.ref): record.cluster for record in records}
 
     def _gather(self, sketches: Sketches, owners: Positions, met: Refs, leaving: Collection[bytes]) -> Candidates:
         distinct, which = np.unique(met, return_inverse=True)

@@ -68,11 +68,7 @@ local function refresh(node)
     enrol(node, -1)
     enrol(node, 1)
   end
-  local record, role = get_record(node.id), role_of(node)
-  if record.role ~= role then
-    record.role = role
-    touch_record(record)
-  end
+  set_role(get_record(node.id), role_of(node))
 end
 
 function tasks.refresh(id)

@@ -5,6 +5,7 @@ local CROWDED = 32 -- A node with this many edges takes only those that a neighb
 
 local function wanted(u, v, kind, made)
   local enough = math.max(ENOUGH, job.density)
+  if kind == 'u' and u.copies > 0 and degree(v) >= CROWDED then return false end -- It could not sit there.
   if kind ~= 'c' then return made < enough and degree(kind == 'u' and u or v) < CROWDED end
   return not is_core(v) or made < (degree(v) < math.max(CROWDED, 2 * enough) and enough or job.density - 1)
 end

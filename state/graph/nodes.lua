@@ -79,6 +79,9 @@ local function save_nodes()
       kept[n + 1], kept[n + 2] = id, cmsgpack.pack(node)
     else
       gone[#gone + 1] = id
+      -- A review that is left for the next script would find no node.
+      local record = get_record(id)
+      if record then set_role(record, 'noise') end
     end
   end
   write_many('HSET', P .. 'nodes', kept)

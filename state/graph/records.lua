@@ -44,6 +44,12 @@ local function touch_record(record)
   changed_records[record.id] = record
 end
 
+local function set_role(record, role)
+  if record.role == role then return end
+  record.role = role
+  touch_record(record)
+end
+
 -- Counts an article into (1) or out of (-1) its story and topic.
 local function tally(record, step)
   local story, topic = record.story, record.topic

@@ -31,6 +31,8 @@ class KeywordSimilarity:
     [[85, 1]]
     """
 
+    repeatable = False  # Keywords depend on the articles seen before.
+
     def __init__(self, settings: CopySettings, words: WordSettings) -> None:
         self._settings = settings
         self._segmenter = Segmenter(words)

@@ -26,6 +26,8 @@ class Verdicts(NamedTuple):
 
 
 class Similarity(Protocol):
+    repeatable: bool  # Whether an article always gets the same bands.
+
     @property
     def depth(self) -> int:
         """How many members a bucket keeps: its first and its newest."""

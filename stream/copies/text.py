@@ -27,6 +27,8 @@ MINUTE_MS = 60_000
 class TextSimilarity:
     """Sketches articles and judges pairs of sketches. It holds no state, so threads may share it."""
 
+    repeatable = True
+
     def __init__(self, settings: CopySettings) -> None:
         self._settings = settings
         self._spans = np.resize(SPANS, (settings.bands, 2))

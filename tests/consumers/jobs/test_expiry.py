@@ -1,19 +1,25 @@
+import itertools
 import random
 from datetime import timedelta
 
 import pytest
 
+from consumers.jobs import background
 from consumers.jobs.models import ModelJob
+from consumers.kafka.settings import KafkaSettings
 from consumers.pipeline import pipeline as pipelines
 from consumers.pipeline.editing import retract
+from consumers.service.settings import Plan, ServiceSettings
 from state.connection import primaries
 from state.graph.separations import separate_now
-from state.retention.retention import retention
+from state.retention.retention import Arrivals, retention
 from state.verify.verify import findings
+from stream.articles.settings import InputSettings
 from stream.models.settings import ModelSettings
-from tests.harness import Feed, Subscriber
+from tests.harness import Feed, Subscriber, recipe
 from tests.news import edited, feed, report
 from tests.plane import Plane, point
+from tests.servers.process import wait_until
 from tests.servers.redis_server import RedisServer
 
 
@@ -40,6 +46,21 @@ def test_no_trace_is_left_once_all_has_expired(store_url, monkeypatch):
     store.send([report("waits for it", "x")])
     assert store.expire(store.now + 1) == 304
     assert key_names(store) <= {"meta", "lessons", "models:state", "lease:models"}
+
+
+def test_a_feed_that_never_rests_does_not_keep_expiry_from_the_index(redis_url, monkeypatch):
+    plane, numbers = Plane(redis_url, retention=timedelta(seconds=1)), itertools.count()
+    plane.send([point("first", -5)])
+    first = plane.now
+
+    def now_with_another_batch_due():
+        plane.send([point(f"p{(number := next(numbers))}", 5 * number)])
+        return plane.now + 1000
+
+    monkeypatch.setattr(background, "now", now_with_another_batch_due)
+    plan = Plan(redis_url, plane.namespace.name, KafkaSettings(), InputSettings(), ServiceSettings(), recipe())
+    with background.Background(plan, lambda: plane.pipeline):
+        wait_until(lambda: not Arrivals(plane.namespace, plane.pipeline.shards[0]).due(first), "the shard's sweep", 10)
 
 
 def test_a_changed_text_is_kept_from_its_own_arrival(store_url):

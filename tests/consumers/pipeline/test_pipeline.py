@@ -3,9 +3,12 @@ import pytest
 from consumers.pipeline import pipeline as pipelines
 from consumers.pipeline.batch import Special
 from consumers.pipeline.editing import retract
+from consumers.pipeline.matcher import Matcher
+from state.index.buckets import Buckets
 from state.partitions import Fenced, Partitions
 from stream.articles.article import Article
-from tests.harness import Subscriber, as_articles
+from tests.harness import Feed, Subscriber, as_articles
+from tests.news import report
 from tests.plane import Plane, point
 
 
@@ -18,15 +21,19 @@ class Crash(Exception):
     pass
 
 
-def before_link(monkeypatch, action):
-    """Run `action` once, between the next batch's Index and its Link."""
+def before(monkeypatch, owner, name, action):
+    """Run `action` once, just ahead of the next call of that function."""
 
     def interrupted(*arguments):
         monkeypatch.undo()
         action()
-        pipelines.link(*arguments)
+        return getattr(owner, name)(*arguments)
 
-    monkeypatch.setattr(pipelines, "link", interrupted)
+    monkeypatch.setattr(owner, name, interrupted)
+
+
+def before_link(monkeypatch, action):
+    before(monkeypatch, pipelines, "link", action)
 
 
 def crash():
@@ -96,6 +103,33 @@ def test_an_edge_to_a_superseded_text_is_dropped(plane, monkeypatch, superseding
     plane.delete(["b"])
     assert not plane.namespace.client.exists(plane.namespace.key("waiting"))
     plane.assert_sound()
+
+
+def test_an_article_sent_again_while_it_is_being_removed_can_be_found(plane, monkeypatch):
+    plane.send([point("a", 0)])
+    before(monkeypatch, Matcher, "unindex", lambda: plane.send([point("a", 0)]))
+    plane.delete(["a"])
+    plane.send([point("b", 0)])
+    assert plane.groups("ab") == {"a b"}
+
+
+def test_two_copies_deleted_at_once_both_leave_their_buckets(plane, monkeypatch):
+    plane.send([point("a", 0), point("b", 0)])
+    before(monkeypatch, Buckets, "meet", lambda: plane.delete(["b"]))
+    plane.delete(["a"])
+    assert not plane.namespace.client.exists(plane.pipeline.shards[0] + "buckets")
+
+
+def test_a_batch_repeated_with_other_keywords_leaves_its_first_buckets(store_url, monkeypatch):
+    first, records = Feed(store_url, similarity="keywords"), [report(id, length=300) for id in "ab"]
+    first.send([{"id": f"part{n}", "text": records[0]["text"][: 100 * n]} for n in range(1, 15)])
+    before_link(monkeypatch, crash)
+    with pytest.raises(Crash):
+        first.send(records)
+    second = Feed(store_url, first.namespace.name, similarity="keywords")
+    second.send(records)
+    second.expire(first.now)
+    assert not second.namespace.client.exists(second.pipeline.shards[0] + "buckets")
 
 
 def test_two_workers_with_one_id_do_not_both_call_it_new(plane, monkeypatch):

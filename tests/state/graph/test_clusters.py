@@ -3,6 +3,7 @@ import json
 import pytest
 
 from state.graph import link as linking
+from state.graph.read import read_nodes
 from state.graph.separations import separate_now
 from state.queries.articles import follow_redirects, member_ids
 from state.queries.paths import linking_path
@@ -146,3 +147,16 @@ def test_a_viral_report_stays_whole_and_findable_when_members_leave(store_url, g
     late = plane.results(["late"])["late"]
     assert (late.cluster_id, late.cluster_size) == (whole, 600 - len({0, *gone}) + 1)
     plane.assert_sound()
+
+
+def test_a_report_takes_few_edges_from_a_viral_flash(store_url):
+    plane = Plane(store_url, depth=3)
+    plane.send([point("report", 0), *(point(f"flash{n}", 0, flash=True) for n in range(300))])
+    assert len(read_nodes(plane.namespace, ["report"])["report"].edges()) < 50
+    plane.assert_sound()
+
+
+def test_articles_whose_copies_all_leave_at_once_become_noise(plane):
+    plane.send([point(f"{side}{n}", 5 * n) for side in "ab" for n in range(500)])
+    plane.delete([f"a{n}" for n in range(500)])
+    assert {result.role for result in plane.results(f"b{n}" for n in range(500)).values()} == {"noise"}

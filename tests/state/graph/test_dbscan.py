@@ -1,11 +1,14 @@
 import itertools
 import random
+import re
 
 import numpy as np
 import pytest
 from sklearn.cluster import DBSCAN
 
+from state.graph import link as linking
 from state.graph.separations import separate_now
+from state.scripts import Script
 from stream.copies.similarity import COPY
 from tests.harness import Subscriber
 from tests.plane import Plane, point, relation
@@ -74,8 +77,18 @@ def take_step(rng, plane, points, arrived):
     return False
 
 
-@pytest.mark.parametrize("min_pts", [2, 3, 5])
-def test_every_step_of_inserts_updates_deletes_and_expiry_equals_batch_dbscan(store_url, min_pts):
+def cut_scripts_short(monkeypatch, budget):
+    """Work is then stored and resumed at all the points where a large change could leave it."""
+    short = Script()
+    short._source, count = re.subn(rb"(?<=local BUDGET = )\d+", b"%d" % budget, linking.LINK._source)
+    assert count == 1
+    monkeypatch.setattr(linking, "LINK", short)
+
+
+@pytest.mark.parametrize(("min_pts", "budget"), [(2, None), (3, None), (5, None), (2, 1), (3, 30)])
+def test_every_step_of_inserts_updates_deletes_and_expiry_equals_batch_dbscan(store_url, min_pts, budget, monkeypatch):
+    if budget:
+        cut_scripts_short(monkeypatch, budget)
     rng, plane = random.Random(min_pts), Plane(store_url, min_pts=min_pts, shards=2)
     subscriber, points, arrived = Subscriber(plane), {}, {}
     for _ in range(90):
