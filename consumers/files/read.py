@@ -86,6 +86,12 @@ class Reader:
         current = self._current
         return self._finished + (current.done if current else 0), self._total
 
+    def refuse(self, id: str, reason: str) -> None:
+        """Count as rejected an article that was read well, but not taken where it was sent."""
+        log.warning("rejected %s", harmless(f"{quoted(id)}: {reason}"))
+        self.accepted -= 1
+        self.rejected += 1
+
     def summary(self) -> list[str]:
         """What the user should know once all is read. Clean input gives no line."""
         lines = []

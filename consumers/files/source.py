@@ -65,7 +65,8 @@ class Source:
         damage: tuple[type[Exception], ...] = (OSError, EOFError)
         try:
             with ExitStack() as stack:
-                file = stack.enter_context(self.path.open("rb")) if self.path else sys.stdin.buffer
+                # Not sys.stdin, whose lock a waiting thread would hold while Python exits, which aborts it.
+                file = stack.enter_context(io.FileIO(self.path or 0, closefd=bool(self.path)))
                 stream: Any = _Metered(file, self)
                 if self._compression:
                     module, error_module, error_name = self._compression
@@ -95,7 +96,7 @@ class _Metered(io.RawIOBase):
         return True
 
     def readinto(self, buffer: Any) -> int:
-        count: int = self._file.readinto1(buffer)
+        count: int = self._file.readinto(buffer)
         self._source.done += count
         return count
 

@@ -13,7 +13,7 @@ from kafka.protocol.consumer import OffsetTimestamp
 from consumers.kafka.connection import REPLY_SECONDS, Connection, OffsetOutOfRange
 from consumers.kafka.consumer import Consumer
 from consumers.kafka.records import Message
-from consumers.kafka.sender import LARGEST_DEAD_LETTER, Sender
+from consumers.kafka.sender import LARGEST_MESSAGE, Sender
 from consumers.kafka.settings import KafkaSettings
 from stream.errors import NewsfoldError, Unavailable
 
@@ -136,11 +136,11 @@ class Broker:
     def _layout(self, name: str, retention: timedelta | None) -> dict[str, Any]:
         settings = self.settings
         kept = {"retention.ms": str(retention // timedelta(milliseconds=1))} if retention else {}
+        roomy = {"max.message.bytes": str(LARGEST_MESSAGE)}
         configs = {
             settings.results_topic: {"cleanup.policy": "compact,delete"} | kept,
             settings.corrections_topic: {"cleanup.policy": "compact", "retention.ms": "-1"},
-            settings.dead_letter_topic: {"max.message.bytes": str(LARGEST_DEAD_LETTER)},
-        }
+        } | dict.fromkeys((*settings.input_topic, settings.dead_letter_topic), roomy)
         return {
             "num_partitions": 1 if name == settings.corrections_topic else settings.partitions,
             "replication_factor": settings.replication or BROKERS_DEFAULT,

@@ -5,6 +5,7 @@ from collections.abc import Iterable, Iterator
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import suppress
 from queue import Full, Queue
+from typing import NamedTuple
 
 from consumers.kafka.broker import Broker
 from consumers.kafka.sender import TooLarge
@@ -18,11 +19,15 @@ CHECK_SECONDS = 0.1  # How soon a reader that waits for room notices that sendin
 CATCH_UP_SECONDS = 0.1  # After a longer stall, the rate holds rather than being made up in a burst.
 
 
-def produce(broker: Broker, topic: str, messages: Iterable[Keyed], rate: float | None = None) -> int:
-    """Send each (key, value), at most `rate` a second, and return how many. Creates a missing topic.
+class Produced(NamedTuple):
+    sent: int
+    too_large: list[bytes]  # The keys of those that the topic refused.
 
-    A thread sends whatever is waiting, so a message from a slow pipe never waits for the next. One that is too
-    large for the topic holds up no other: `TooLarge` names those at the end.
+
+def produce(broker: Broker, topic: str, messages: Iterable[Keyed], rate: float | None = None) -> Produced:
+    """Send each (key, value), at most `rate` a second. Creates a missing topic.
+
+    A thread sends whatever is waiting, so a message from a slow pipe never waits for the next.
     """
     broker.ensure_topics([topic])
     waiting: Queue[Keyed | None] = Queue(MOST_WAITING)
@@ -52,8 +57,9 @@ def _paced(messages: Iterable[Keyed], rate: float) -> Iterator[Keyed]:
         due = max(due, time.monotonic() - CATCH_UP_SECONDS) + 1 / rate
 
 
-def _send(broker: Broker, topic: str, waiting: Queue[Keyed | None]) -> int:
-    count, too_large, is_open = 0, [], True
+def _send(broker: Broker, topic: str, waiting: Queue[Keyed | None]) -> Produced:
+    count, is_open = 0, True
+    too_large: list[bytes] = []
     with broker.sender() as sender:
         while is_open:
             batch = [waiting.get(), *(waiting.get() for _ in range(waiting.qsize()))]
@@ -64,7 +70,5 @@ def _send(broker: Broker, topic: str, waiting: Queue[Keyed | None]) -> int:
             try:
                 sender.flush()
             except TooLarge as error:
-                too_large += error.keys
-    if too_large:
-        raise TooLarge(topic, too_large)
-    return count
+                too_large += filter(None, error.keys)
+    return Produced(count - len(too_large), too_large)

@@ -16,7 +16,7 @@ from stream.errors import NewsfoldError
 DELIVERY_SECONDS = 8  # Retries included: enough for a partition to get a new leader.
 CLOSE_SECONDS = 0.5  # A thread that is stuck on a silent broker ends by itself later.
 BATCH_BYTES = 900_000  # Under a broker's default limit of 1 MiB.
-LARGEST_DEAD_LETTER = 64 << 20  # A broker's default limit for a request is 100 MiB.
+LARGEST_MESSAGE = 64 << 20  # A broker's default limit for a request is 100 MiB.
 CUT = "original-size"
 OPTIONS = {
     "enable_idempotence": True,

@@ -13,7 +13,7 @@ from multiprocessing.process import BaseProcess
 from pathlib import Path
 from typing import Any
 
-from consumers.runtime import return_freed_memory, tune_runtime
+from consumers.runtime import plain_cache_error, return_freed_memory, tune_runtime
 from consumers.service.settings import Plan
 from stream.errors import NewsfoldError, Unavailable
 
@@ -109,7 +109,7 @@ def _work(plan: Plan, pulse: Pulse, start_logging: Callable[[], None]) -> None:
 
     while not stopping():
         try:
-            with plain_errors(plan.redis):
+            with plain_errors(plan.redis), plain_cache_error():
                 worker = Worker(plan, pulse.set)
             signal.signal(signal.SIGTERM, lambda *_: told_to_stop.set())
             worker.run(stopping)

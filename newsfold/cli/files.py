@@ -3,6 +3,7 @@
 import logging
 import sys
 from collections.abc import Iterator
+from contextlib import contextmanager
 from typing import TYPE_CHECKING
 
 import click
@@ -44,7 +45,7 @@ def cluster(config: Config, files: tuple[str, ...]) -> None:
         raise UsageError("--copies-only finds no stories for --stories to list")
     reader = Reader(files, config[InputSettings], config[FileSettings], keep_rows=output.needs_rows)
     writer = Writer(output, reader)
-    with any_namespace(store, temporary=True) as namespace:
+    with any_namespace(store, making=True) as namespace:
         from consumers.files.cluster import BATCH_SIZE, FileRun
         from consumers.jobs.expiry import Expiry
         from consumers.pipeline.assembly import open_pipeline
@@ -57,7 +58,8 @@ def cluster(config: Config, files: tuple[str, ...]) -> None:
             pass
         # Keywords are weighed by the articles before them, so they are taken in order.
         run = FileRun(pipeline, started, settings.pipeline.workers if settings.copies.similarity == "text" else 1)
-        run.consume(_with_progress(reader, reader.batches(BATCH_SIZE, pipeline.vet)))
+        with _progress(reader, reader.batches(BATCH_SIZE, pipeline.vet)) as batches:
+            run.consume(batches)
         if lasting:
             run.keep_final_answers()
         writer.write(run.results())
@@ -76,12 +78,14 @@ def produce(config: Config, files: tuple[str, ...]) -> None:
     from stream.articles.encode import encode
 
     reader, kafka = Reader(files, config[InputSettings], config[FileSettings]), config[KafkaSettings]
+    topic = kafka.input_topic[0]
     # One at a time from a pipe, whose next line may be long in coming.
-    batches = _with_progress(reader, reader.batches(1 if "-" in files else 500))
-    messages = ((article.id.encode(), encode(article)) for batch in batches for article in batch)
-    with Broker(kafka) as broker:
-        sent = producing.produce(broker, kafka.input_topic[0], messages, config[ProduceSettings].rate)
-    log.info("sent %s articles to %s", f"{sent:,}", kafka.input_topic[0])
+    with Broker(kafka) as broker, _progress(reader, reader.batches(1 if "-" in files else 500)) as batches:
+        messages = ((article.id.encode(), encode(article)) for batch in batches for article in batch)
+        sent, too_large = producing.produce(broker, topic, messages, config[ProduceSettings].rate)
+    for key in too_large:
+        reader.refuse(key.decode(), f"too large for the max.message.bytes of {topic}")
+    log.info("sent %s articles to %s", f"{sent:,}", topic)
     _conclude(reader)
 
 
@@ -104,18 +108,22 @@ def check(config: Config, files: tuple[str, ...]) -> None:
     _conclude(reader)
 
 
-def _with_progress(reader: "Reader", batches: Iterator[list[Article]]) -> Iterator[list[Article]]:
+@contextmanager
+def _progress(reader: "Reader", batches: Iterator[list[Article]]) -> Iterator[Iterator[list[Article]]]:
+    """The same batches, which move a bar if there is a terminal. Any thread may read them."""
     if not sys.stderr.isatty():
-        yield from batches
+        yield batches
         return
     from rich.console import Console
     from rich.progress import Progress
 
+    def counted(batch: list[Article]) -> list[Article]:
+        progress.update(task, completed=reader.progress()[0], description=f"{reader.accepted:,} articles")
+        return batch
+
     with Progress(console=Console(stderr=True), transient=True, redirect_stdout=False) as progress:
         task = progress.add_task("Reading", total=reader.progress()[1])
-        for batch in batches:
-            progress.update(task, completed=reader.progress()[0], description=f"{reader.accepted:,} articles")
-            yield batch
+        yield map(counted, batches)
 
 
 def _conclude(reader: "Reader") -> None:

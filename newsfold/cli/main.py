@@ -6,7 +6,7 @@ import sys
 
 import click
 
-from consumers.runtime import tune_runtime
+from consumers.runtime import plain_cache_error, tune_runtime
 from newsfold.cli import demo, editing, files, reading, service, vectors
 from newsfold.logs import start_logging
 from newsfold.settings import LogSettings
@@ -36,7 +36,8 @@ def main() -> None:
     tune_runtime()
     start_logging(LogSettings())
     try:
-        newsfold(prog_name="newsfold")
+        with plain_cache_error():
+            newsfold(prog_name="newsfold")
     except NewsfoldError as error:
         log.error("%s", error)
         sys.exit(2 if isinstance(error, UsageError) else 1)

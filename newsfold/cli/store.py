@@ -31,12 +31,15 @@ def server_url(settings: StoreSettings, *, temporary: bool = False) -> Iterator[
 
 
 @contextmanager
-def any_namespace(settings: StoreSettings, *, temporary: bool = False) -> Iterator["Namespace"]:
+def any_namespace(settings: StoreSettings, *, making: bool = False) -> Iterator["Namespace"]:
+    """`making` creates the --state folder, or a temporary server if no store is named."""
     from state.connection import connect, plain_errors
     from state.namespace import Namespace
 
+    if settings.state and not (making or settings.state.is_dir()):
+        raise NewsfoldError(f"--state {settings.state}: no such folder")
     with ExitStack() as stack:
-        url = stack.enter_context(server_url(settings, temporary=temporary))
+        url = stack.enter_context(server_url(settings, temporary=making))
         stack.enter_context(plain_errors(url))
         yield Namespace(stack.enter_context(closing(connect(url))), settings.namespace)
 
@@ -46,9 +49,6 @@ def stored_namespace(config: Config) -> Iterator["Namespace"]:
     """A namespace that exists, in a format that this release reads."""
     from state.layout import existing_layout
 
-    settings = config[StoreSettings]
-    if settings.state and not settings.state.is_dir():
-        raise NewsfoldError(f"--state {settings.state}: no such folder")
-    with any_namespace(settings) as namespace:
+    with any_namespace(config[StoreSettings]) as namespace:
         existing_layout(namespace)
         yield namespace

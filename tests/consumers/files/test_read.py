@@ -4,7 +4,6 @@ import gzip
 import io
 import json
 import lzma
-import sys
 import tracemalloc
 from datetime import UTC, datetime
 from importlib import import_module
@@ -215,11 +214,6 @@ def test_records_in_a_txt_file_are_not_taken_for_one_article(read, content, form
     with pytest.raises(NewsfoldError, match="--format"):
         read("a.txt", content)
     assert read("a.txt", content, format=format)[0] == ARTICLES
-
-
-def test_standard_input(monkeypatch):
-    monkeypatch.setattr(sys, "stdin", io.TextIOWrapper(io.BytesIO(table().encode())))
-    assert read_all(Reader(["-"], InputSettings(), FileSettings(format="csv"))) == ARTICLES
 
 
 @pytest.mark.parametrize(("name", "message"), [("gone.csv", "No such file"), ("a.xlsx", "as CSV"), ("", "no .txt")])

@@ -16,7 +16,6 @@ from consumers.kafka import connection, sender
 from consumers.kafka.broker import Broker, ConsumerRebalanceListener, OffsetOutOfRange, TopicPartition
 from consumers.kafka.produce import produce
 from consumers.kafka.records import key_hash
-from consumers.kafka.sender import TooLarge
 from consumers.kafka.settings import KafkaSettings
 from stream.errors import NewsfoldError, Unavailable, UsageError
 from tests.servers.process import HOST, free_port, wait_until
@@ -274,8 +273,7 @@ def test_a_dead_letter_is_cut_to_fit_the_operators_topic(broker, admin):
 def test_an_oversized_message_is_named_and_the_rest_arrive_in_order(broker, admin):
     create(admin, name := broker.settings.input_topic[0], max_message_bytes=5000)
     small = [(b"%d" % number, noise(1000)) for number in range(12)]
-    with pytest.raises(TooLarge, match=r"1 too large .* 'huge'"):
-        produce(broker, name, [*small[:6], (b"huge", noise(9000)), *small[6:]])
+    assert produce(broker, name, [*small[:6], (b"huge", noise(9000)), *small[6:]]) == (12, [b"huge"])
     assert [(message.key, message.value) for message in read(broker, name)] == small
 
 
@@ -285,12 +283,12 @@ def test_produce_sends_without_waiting_for_the_next_message(broker, topic):
         wait_until(lambda: any(broker.end_offsets([topic]).values()), "the first message", seconds=20)
         yield b"key", b"second"
 
-    assert produce(broker, topic, slow_pipe()) == 2
+    assert produce(broker, topic, slow_pipe()).sent == 2
 
 
 def test_produce_keeps_to_its_rate(broker, topic):
     started = time.monotonic()
-    assert produce(broker, topic, [(b"key", b"value")] * 31, rate=100) == 31
+    assert produce(broker, topic, [(b"key", b"value")] * 31, rate=100).sent == 31
     assert time.monotonic() - started >= 0.3
 
 
@@ -313,7 +311,7 @@ def test_logins_work_and_are_not_logged(kafka, topic, listener, mechanism, caplo
 
 def test_a_client_certificate(kafka, topic):
     with secure(kafka, "SSL", kafka_cert=kafka.certificates.client) as broker:
-        assert produce(broker, topic, [(b"key", b"value")]) == 1
+        assert produce(broker, topic, [(b"key", b"value")]).sent == 1
 
 
 @pytest.mark.parametrize(

@@ -1,5 +1,6 @@
 import json
 import time
+from contextlib import closing
 
 from kafka import KafkaAdminClient
 
@@ -65,6 +66,30 @@ def test_one_mapping_serves_produce_and_run_and_odd_ids_come_back_exactly(site):
     site.send_raw([(None, json.dumps(records[0] | {"slug": "direct"}).encode())])
     site.settle([*map(str, ids), "direct"])
     assert {m.key.decode() for m in site.messages(site.kafka.results_topic)} == {*map(str, ids), "direct"}
+
+
+def test_the_largest_article_gets_through_a_topic_that_newsfold_made(site):
+    site.service("--copies-only").start()
+    target = ["--kafka", site.kafka.kafka, "--input-topic", site.topic]
+    newsfold("produce", "-", *target, input=json_lines([report("large", length=550_000)]))
+    site.settle(["large"])
+
+
+def test_an_article_too_large_for_the_operators_topic_is_rejected_alone(site):
+    with closing(KafkaAdminClient(bootstrap_servers=site.kafka.kafka)) as admin:
+        admin.create_topics({(topic := site.topic + ".small"): {"num_partitions": 1, "replication_factor": 1}})
+    records = [report("large", length=550_000), report("small")]
+    done = newsfold(
+        "produce", "-", "--kafka", site.kafka.kafka, "--input-topic", topic, input=json_lines(records), status=3
+    )
+    assert all(words in done.stderr for words in ("large", "max.message.bytes", "sent 1 ", "Rejected 1 of 2"))
+
+
+def test_with_nowhere_to_keep_the_kernels_one_line_names_the_remedy(site, monkeypatch):
+    monkeypatch.setenv("NUMBA_CACHE_LOCATOR_CLASSES", "UserProvidedCacheLocator")
+    monkeypatch.delenv("NUMBA_CACHE_DIR", raising=False)
+    assert "NUMBA_CACHE_DIR" in newsfold("cluster", "-", input=json_lines([report("a")]), status=1).stderr
+    assert "NUMBA_CACHE_DIR" in newsfold(*site.service().command()[1:], status=1, timeout=60).stderr
 
 
 def test_too_many_dead_letters_stop_the_service_with_nothing_skipped(site):

@@ -1,10 +1,12 @@
 import csv
 import random
+import signal
+import subprocess
 
 import pytest
 
 from stream.models.settings import MAX_LABELS
-from tests.deployment import json_lines, newsfold
+from tests.deployment import NEWSFOLD, json_lines, newsfold
 from tests.news import edited, feed, grouped, report
 
 ORIGINAL = report("a", source="wire", published_at="2026-03-02T08:00Z")
@@ -85,3 +87,24 @@ def test_one_label_too_many_costs_that_record_alone():
     done = newsfold("cluster", "-", input=json_lines(records), status=3)
     assert len(done.lines) == len(records) - 1
     assert f"limit of {MAX_LABELS}" in done.stderr
+
+
+def test_a_table_on_standard_input():
+    rows = "id,text\n" + "".join(f"{record['id']},{record['text']}\n" for record in RECORDS)
+    lines = newsfold("cluster", "-", "--format", "csv", "--copies-only", input=rows).lines
+    assert [line["is_duplicate"] for line in lines] == [False, True, False]
+
+
+def test_ctrl_c_while_waiting_for_standard_input_ends_quietly():
+    pipes = {"stdin": subprocess.PIPE, "stderr": subprocess.PIPE, "text": True}
+    with subprocess.Popen([NEWSFOLD, "cluster", "-", "--copies-only", "--format", "jsonl"], **pipes) as process:
+        print(json_lines([{"id": "no text"}]), end="", file=process.stdin, flush=True)
+        next(line for line in process.stderr if "rejected" in line)
+        process.send_signal(signal.SIGINT)
+        assert (process.stderr.read().strip(), process.wait()) == ("Aborted!", 1)
+
+
+def test_a_mistyped_state_folder_is_not_made(tmp_path):
+    done = newsfold("drop", "--namespace", "default", "--yes", "--state", tmp_path / "typo", status=1)
+    assert "no such folder" in done.stderr
+    assert not list(tmp_path.iterdir())
