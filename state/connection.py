@@ -87,6 +87,11 @@ def primaries(client: Client) -> list[Client]:
     return [client]
 
 
+def run_ids(client: Client) -> set[str]:
+    """They change with a restart or a failover, even one so quick that no command fails."""
+    return {str(server.info("server").get("run_id")) for server in primaries(client)}
+
+
 @contextmanager
 def plain_errors(url: str) -> Iterator[None]:
     """Turn redis-py's exceptions into one-line errors that hold no password."""

@@ -18,7 +18,7 @@ from consumers.service.intake import Intake, Polled
 from consumers.service.messages import Decoded, MessageReader
 from consumers.service.publisher import Publisher
 from consumers.service.settings import Plan
-from state.connection import RedisFull, RedisUnavailable, connect, plain_errors
+from state.connection import RedisFull, RedisUnavailable, connect, plain_errors, run_ids
 from state.graph.link import Change
 from state.graph.separations import apply_separation
 from state.namespace import Namespace
@@ -58,6 +58,7 @@ class Worker:
         self._intake = self._resources.enter_context(closing(Intake(broker, plan.namespace)))
         self._in_flight: InFlight | None = None
         self._claimed = False
+        self._run_ids: set[str] = set()
         self._trouble = ""
         self._next_check = 0.0
 
@@ -121,6 +122,7 @@ class Worker:
     def _resume(self) -> None:
         self._let_go()
         self._intake.poll(0)  # Even a paused worker must take part in a rebalance.
+        self._run_ids = run_ids(self._namespace.client)
         if ensure_namespace(self._namespace, self._plan.recipe).shards != self._pipeline.shards:
             self._pipeline = open_pipeline(self._namespace, self._plan.recipe, _timed)
         self._publisher.drain(self._blank())
@@ -138,6 +140,8 @@ class Worker:
 
     def _check(self, polled: Polled | None) -> InFlight:
         """Look at Kafka, and let this batch speak for every partition, even if it is empty."""
+        if run_ids(self._namespace.client) != self._run_ids:  # It may have lost writes that moved no offset.
+            raise Fenced
         self._intake.check_topics()
         metrics.CONSUMER_LAG.set(self._intake.lag())
         self._next_check, polled = time.monotonic() + CHECK_SECONDS, self._intake.with_idle(polled)

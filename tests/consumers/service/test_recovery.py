@@ -1,3 +1,6 @@
+import os
+import signal
+
 import pytest
 
 from tests.news import feed, report
@@ -31,7 +34,7 @@ def test_a_rollback_under_an_idle_worker_is_refilled_and_keeps_corrections(fragi
 
 def test_a_published_result_that_the_replay_does_not_repeat_is_outranked(fragile_site, own_redis):
     site, whole = fragile_site, report("whole", length=200)
-    site.service("--copies-only").start()
+    [worker] = site.service("--copies-only").start().workers()
     site.send([whole])
     site.settle(["whole"])
     site.send([copy := whole | {"id": "copy"}])
@@ -42,7 +45,11 @@ def test_a_published_result_that_the_replay_does_not_repeat_is_outranked(fragile
     path.write_text('{"id": "copy", "text": "Something else altogether."}')
     site.command("cluster", path, "--copies-only")
     wait_until(lambda: not site.read()["copy"]["is_duplicate"], "the update")
+    wait_until(site.is_drained, "an empty outbox")
+    # So quick that the worker never finds Redis away, and with no offset lost.
+    os.kill(worker, signal.SIGSTOP)
     own_redis.restart(kill=True)
+    os.kill(worker, signal.SIGCONT)
     wait_until(lambda: site.read()[copy["id"]]["is_duplicate"], "the correction", 30)
 
 
