@@ -19,7 +19,8 @@ SEGMENTER = Segmenter(WordSettings())
 def report(event, number=0, published_at=None):
     """Each report holds most of its event's own words, then some words that any report may hold."""
     draw = random.Random(f"{event} {number}")
-    own = [f"e{event}w{word}" for word in draw.sample(range(24), 18)]
+    # Words that differ in their last letter alone collide in runs, if at all.
+    own = [f"e{event}w{word}x" for word in draw.sample(range(24), 18)]
     stock = [f"stock{word}" for word in draw.sample(range(400), 30)]
     return Article(f"{event}-{number}", " ".join(own[:6]), " ".join(own + stock), published_at)
 
