@@ -1,11 +1,20 @@
 """Lets one thread read and sketch while another waits for Redis."""
 
 import threading
-from collections.abc import Generator, Iterable
+from collections.abc import Callable, Generator, Iterable
+from concurrent.futures import ThreadPoolExecutor
 from queue import SimpleQueue
 from typing import TypeVar
 
 T = TypeVar("T")
+U = TypeVar("U")
+
+
+def mapped_ahead(function: Callable[[T], U], items: Iterable[T], threads: int) -> Generator[U]:
+    """Like `map`, with each of the threads working on an item that is not asked for yet."""
+    with ThreadPoolExecutor(threads) as pool:
+        for future in prefetch((pool.submit(function, item) for item in items), threads + 1):
+            yield future.result()
 
 
 def prefetch(items: Iterable[T], ahead: int) -> Generator[T]:

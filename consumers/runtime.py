@@ -22,10 +22,7 @@ def tune_runtime() -> None:
     gc.set_threshold(OBJECTS_BETWEEN_COLLECTIONS)
     # Our matrices are small, and a pool of threads for them only takes cores from Redis and the other workers.
     os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
-
-
-def return_freed_memory() -> None:
-    """For a process that runs for months. Left alone, glibc keeps what training frees: a third of a worker's size."""
+    # Left alone, glibc keeps what training frees, a third of a worker's size, yet gives back each batch's pages.
     if sys.platform == "linux" and (mallopt := getattr(ctypes.CDLL(None), "mallopt", None)):
         mallopt(M_MMAP_THRESHOLD, 4 << 20)
         mallopt(M_TRIM_THRESHOLD, 12 << 20)

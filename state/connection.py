@@ -5,6 +5,7 @@ from contextlib import contextmanager
 from typing import Any
 from urllib.parse import urlsplit
 
+import hiredis
 import redis
 from redis import exceptions
 from redis.backoff import NoBackoff
@@ -39,6 +40,13 @@ class RedisFull(RedisUnavailable):
     pass
 
 
+class Packer:
+    """redis-py's own looks at each argument in Python first, and a batch has thousands."""
+
+    def pack(self, command: str | bytes, *arguments: Any) -> list[bytes]:
+        return [hiredis.pack_command((*command.split(), *arguments))]
+
+
 def connect(url: str) -> Client:
     """A client that never repeats a command by itself: callers decide what is safe to do again."""
     options = {
@@ -50,7 +58,7 @@ def connect(url: str) -> Client:
     try:
         if url.startswith(("redis+sentinel://", "rediss+sentinel://")):
             return _through_sentinels(url, options)
-        server: Client = redis.Redis.from_url(url, **options)
+        server: Client = redis.Redis.from_url(url, command_packer=Packer(), **options)
     except ValueError as error:
         raise UsageError(
             "--redis must be redis://HOST:PORT, rediss://HOST:PORT, unix://PATH or redis+sentinel://HOST:PORT/NAME"

@@ -1,8 +1,8 @@
 """Streams articles through the pipeline, then gives each record its final result."""
 
 from collections.abc import Iterable, Iterator, Sequence
-from concurrent.futures import ThreadPoolExecutor
 from contextlib import closing, suppress
+from functools import partial
 from itertools import chain
 from pathlib import Path
 from tempfile import TemporaryDirectory
@@ -12,7 +12,7 @@ from msgspec.structs import replace
 from consumers.pipeline.batch import Batch, Prepared
 from consumers.pipeline.pipeline import Pipeline
 from consumers.pipeline.relay import Relay
-from consumers.prefetch import prefetch
+from consumers.prefetch import mapped_ahead
 from state.graph.link import Attachments, Change, Conflict, Edit, link
 from state.graph.read import read_records
 from state.queries.results import current_results
@@ -52,8 +52,8 @@ class FileRun:
     def results(self) -> Iterator[list[Result]]:
         """One for each record, in order."""
         statuses = iter(self._statuses)
-        read = (current_results(self._pipeline.namespace, ids, versions=False) for ids in chunks(self._ids))
-        for results in prefetch(read, 2):
+        read = partial(current_results, self._pipeline.namespace, versions=False)
+        for results in mapped_ahead(read, chunks(self._ids), threads=2):
             for result, status in zip(results, statuses, strict=False):
                 if status and result.status != "deleted":
                     result.status = status
@@ -71,13 +71,9 @@ class FileRun:
                     break
 
     def _prepare(self, batches: Iterable[list[Article]]) -> Iterator[Prepared]:
-        with ThreadPoolExecutor(self._threads) as pool:
-            # A millisecond apart: in order of arrival, however long each takes.
-            stamped = (Batch(some, [at] * len(some), at) for at, some in enumerate(batches, self._now))
-            for future in prefetch(
-                (pool.submit(self._pipeline.prepare, batch) for batch in stamped), self._threads + 1
-            ):
-                yield future.result()
+        # A millisecond apart: in order of arrival, however long each takes.
+        stamped = (Batch(some, [at] * len(some), at) for at, some in enumerate(batches, self._now))
+        return mapped_ahead(self._pipeline.prepare, stamped, self._threads)
 
     def _apply(self, batches: Iterable[list[Article]]) -> Iterator[tuple[Prepared, list[int]]]:
         with closing(Relay(self._pipeline)) as relay:

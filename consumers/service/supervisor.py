@@ -13,7 +13,7 @@ from multiprocessing.process import BaseProcess
 from pathlib import Path
 from typing import Any
 
-from consumers.runtime import plain_cache_error, return_freed_memory, tune_runtime
+from consumers.runtime import plain_cache_error, tune_runtime
 from consumers.service.settings import Plan
 from stream.errors import NewsfoldError, Unavailable
 
@@ -98,7 +98,6 @@ def _work(plan: Plan, pulse: Pulse, start_logging: Callable[[], None]) -> None:
     signal.signal(signal.SIGINT, signal.SIG_IGN)  # The supervisor hears the terminal's Ctrl-C too.
     start_logging()
     tune_runtime()
-    return_freed_memory()
     from consumers.service.worker import RETRY_SECONDS, Worker
     from state.connection import plain_errors
 

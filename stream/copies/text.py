@@ -22,6 +22,7 @@ SPANS = (
 )
 LEAST_DEPTH = 3
 MINUTE_MS = 60_000
+CHARACTERS_AT_ONCE = 700_000  # Arrays of this size stay in the processor's cache, and need no fresh pages.
 
 
 class TextSimilarity:
@@ -38,6 +39,14 @@ class TextSimilarity:
         return max(LEAST_DEPTH, self._settings.density + 1)
 
     def sketch(self, articles: Sequence[Article], arrived_at: int) -> Sketches:
+        step = 1 + len(articles) * CHARACTERS_AT_ONCE // (1 + sum(len(article.text) for article in articles))
+        parts = [self._sketch(articles[at : at + step], arrived_at) for at in range(0, len(articles) or 1, step)]
+        return Sketches(np.concatenate([part.bands for part in parts]), [one for part in parts for one in part.bodies])
+
+    def judge(self, bodies: Sequence[bytes], pairs: NDArray[np.int64]) -> Verdicts:
+        return verdict.decide(measure(bodies, pairs), self._settings.strictness)
+
+    def _sketch(self, articles: Sequence[Article], arrived_at: int) -> Sketches:
         tokens, bounds = tokenize([part for article in articles for part in (article.title, article.text)])
         bands = np.empty((len(articles), len(self._spans)), np.uint64)
         cells = np.empty(len(articles) * body.MOST_CELLS, np.uint16)
@@ -49,9 +58,6 @@ class TextSimilarity:
         _put_time(cells, starts[:-1] + body.ARRIVED, np.array([arrived_at], np.float64))
         packed = cells[: starts[-1]].tobytes()
         return Sketches(bands, [packed[start:end] for start, end in pairwise((starts * cells.itemsize).tolist())])
-
-    def judge(self, bodies: Sequence[bytes], pairs: NDArray[np.int64]) -> Verdicts:
-        return verdict.decide(measure(bodies, pairs), self._settings.strictness)
 
 
 def measure(bodies: Sequence[bytes], pairs: NDArray[np.int64]) -> NDArray[np.void]:

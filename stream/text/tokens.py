@@ -67,12 +67,13 @@ def tokenize(texts: Sequence[str]) -> Tokens:
     tokens, bounds, rough = _split_all(texts)
     if not rough.any():
         return Tokens(tokens, bounds)
-    parts = np.split(tokens, bounds[1:-1])
-    again = np.flatnonzero(rough).tolist()
-    tokens, bounds, _ = _split_all([fold.smooth(texts[index]) for index in again])
-    for index, part in zip(again, np.split(tokens, bounds[1:-1]), strict=True):
-        parts[index] = part
-    return Tokens(np.concatenate(parts), np.cumsum([0, *map(len, parts)]))
+    again = np.flatnonzero(rough)
+    smoothed, ends, _ = _split_all([fold.smooth(texts[index]) for index in again])
+    parts = np.split(tokens, np.column_stack([bounds[again], bounds[again + 1]]).ravel())
+    parts[1::2] = np.split(smoothed, ends[1:-1])
+    counts = np.diff(bounds, prepend=0)
+    counts[again + 1] = np.diff(ends)
+    return Tokens(np.concatenate(parts), np.cumsum(counts))
 
 
 def _split_all(texts: Sequence[str]) -> tuple[NDArray[np.uint32], NDArray[np.int64], NDArray[np.bool_]]:
