@@ -1,9 +1,8 @@
 """Streams articles through the pipeline, then gives each record its final result."""
 
 from collections.abc import Iterable, Iterator, Sequence
-from contextlib import closing, suppress
+from contextlib import suppress
 from functools import partial
-from itertools import chain
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
@@ -11,7 +10,7 @@ from msgspec.structs import replace
 
 from consumers.pipeline.batch import Batch, Prepared
 from consumers.pipeline.pipeline import Pipeline
-from consumers.pipeline.relay import Relay
+from consumers.pipeline.relay import relay
 from consumers.prefetch import mapped_ahead
 from state.graph.link import Attachments, Change, Conflict, Edit, link
 from state.graph.read import read_records
@@ -76,12 +75,10 @@ class FileRun:
         return mapped_ahead(self._pipeline.prepare, stamped, self._threads)
 
     def _apply(self, batches: Iterable[list[Article]]) -> Iterator[tuple[Prepared, list[int]]]:
-        with closing(Relay(self._pipeline)) as relay:
-            for prepared in chain(self._prepare(batches), [None]):
-                for linked, outcome in relay.advance(prepared):
-                    self._ids += linked.ids
-                    self._statuses += outcome.statuses
-                    yield linked, outcome.written
+        for prepared, outcome in relay(self._pipeline, self._prepare(batches)):
+            self._ids += prepared.ids
+            self._statuses += outcome.statuses
+            yield prepared, outcome.written
 
     def _store_answers(self, ids: Sequence[str]) -> None:
         change, attached = Change(self._pipeline.density, self._now), Attachments()

@@ -1,12 +1,15 @@
-"""Indexes one batch while another thread links the one before, so that neither Redis nor Python waits."""
+"""Admits one batch while a thread indexes the one before and another links an earlier one, so Redis never waits."""
 
-from collections.abc import Iterator
+from collections import deque
+from collections.abc import Iterable, Iterator
 from concurrent.futures import Future, ThreadPoolExecutor
 from typing import NamedTuple
 
 from consumers.pipeline.admit import Admission
 from consumers.pipeline.batch import Outcome, Prepared
-from consumers.pipeline.pipeline import Pipeline
+from consumers.pipeline.pipeline import Indexed, Pipeline
+
+UNDER_WAY = 2
 
 
 class Leg(NamedTuple):
@@ -15,34 +18,28 @@ class Leg(NamedTuple):
     outcome: Future[Outcome]
 
 
-class Relay:
-    """The outcome is the same as that of applying the batches one after another."""
+def relay(pipeline: Pipeline, batches: Iterable[Prepared]) -> Iterator[tuple[Prepared, Outcome]]:
+    """Each batch, with the outcome that applying them one after another would give."""
+    legs: deque[Leg] = deque()
 
-    def __init__(self, pipeline: Pipeline) -> None:
-        self._pipeline = pipeline
-        self._linker = ThreadPoolExecutor(1)
-        self._linking: Leg | None = None
+    def link(prepared: Prepared, admission: Admission, indexed: Future[Indexed]) -> Outcome:
+        return pipeline.link(prepared, admission, indexed.result())
 
-    def advance(self, prepared: Prepared | None) -> Iterator[tuple[Prepared, Outcome]]:
-        """Start on a batch, if there is one, and yield the one before it once that is linked."""
-        if prepared is None:
-            yield from self._finish()
-            return
-        admission = self._pipeline.admit(prepared)
-        if self._linking and _interfere(self._linking, prepared, admission):
-            yield from self._finish()
-            admission = self._pipeline.admit(prepared)
-        indexed = self._pipeline.index(prepared, admission)
-        yield from self._finish()
-        self._linking = Leg(prepared, admission, self._linker.submit(self._pipeline.link, prepared, admission, indexed))
-
-    def close(self) -> None:
-        self._linker.shutdown()
-
-    def _finish(self) -> Iterator[tuple[Prepared, Outcome]]:
-        if leg := self._linking:
-            self._linking = None
+    def finish(leaving: int) -> Iterator[tuple[Prepared, Outcome]]:
+        while len(legs) > leaving:
+            leg = legs.popleft()
             yield leg.prepared, leg.outcome.result()
+
+    with ThreadPoolExecutor(1) as indexer, ThreadPoolExecutor(1) as linker:
+        for prepared in batches:
+            admission = pipeline.admit(prepared)
+            if any(_interfere(leg, prepared, admission) for leg in legs):
+                yield from finish(0)
+                admission = pipeline.admit(prepared)
+            indexed = indexer.submit(pipeline.index, prepared, admission)
+            legs.append(Leg(prepared, admission, linker.submit(link, prepared, admission, indexed)))
+            yield from finish(UNDER_WAY)
+        yield from finish(0)
 
 
 def _interfere(earlier: Leg, prepared: Prepared, admission: Admission) -> bool:

@@ -40,7 +40,7 @@ TABLE = _load()
 
 # Every letter whose case folds to several lies here. The others keep their case, which marks names.
 _LONG_CASES = re.compile("[ßİŉǰΐΰևẖ-ẞὐ-ῼ]")
-_BETWEEN_HAN = re.compile("[^一-鿿，。、]+")  # Normalizing is slowest on Chinese, and leaves nothing there to do.
+_BETWEEN_HAN = re.compile("[^一-鿿，。、]+")  # Normalizing is slowest on Chinese, where the table does it all.
 
 
 def code_points(text: str) -> NDArray[np.uint32]:

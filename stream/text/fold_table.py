@@ -45,7 +45,7 @@ def build() -> NDArray[np.uint32]:
     simplify, combining = opencc.OpenCC("t2s").convert, combining_points()
 
     def entry(point: int) -> int:
-        smoothed = fold.smooth(chr(point)).casefold()
+        smoothed = unicodedata.normalize("NFKC", chr(point)).casefold()
         # An ellipsis expands too, but into gaps, which no token sees.
         expands = len(smoothed) > 1 and any(kind(character) != fold.GAP for character in smoothed)
         folded = smoothed if len(smoothed) == 1 else chr(point)

@@ -68,7 +68,7 @@ def tokenize(texts: Sequence[str]) -> Tokens:
     if not rough.any():
         return Tokens(tokens, bounds)
     again = np.flatnonzero(rough)
-    smoothed, ends, _ = _split_all([fold.smooth(texts[index]) for index in again])
+    smoothed, ends, _ = _split_all([fold.smooth(texts[index]) for index in again.tolist()])
     parts = np.split(tokens, np.column_stack([bounds[again], bounds[again + 1]]).ravel())
     parts[1::2] = np.split(smoothed, ends[1:-1])
     counts = np.diff(bounds, prepend=0)

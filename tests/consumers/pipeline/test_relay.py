@@ -1,10 +1,9 @@
 import random
-from contextlib import closing
 
 import pytest
 
 from consumers.pipeline.batch import Batch
-from consumers.pipeline.relay import Relay
+from consumers.pipeline.relay import relay
 from tests.harness import START, Feed, as_articles
 from tests.news import edited, feed
 
@@ -38,9 +37,7 @@ def final(store, articles):
 def test_overlapping_batches_end_as_if_applied_one_after_another(redis_url, seed):
     articles, plain, relayed = with_repeats(seed), Feed(redis_url), Feed(redis_url)
     expected = [plain.pipeline.apply(batch) for batch in prepared(plain, articles)]
-
-    with closing(Relay(relayed.pipeline)) as relay:
-        outcomes = [outcome for batch in [*prepared(relayed, articles), None] for _, outcome in relay.advance(batch)]
+    outcomes = [outcome for _, outcome in relay(relayed.pipeline, prepared(relayed, articles))]
 
     assert {"new", "updated"} <= {status for outcome in expected for status in outcome.statuses}
     assert outcomes == expected

@@ -163,3 +163,11 @@ def test_kernels_stay_in_bounds_on_any_unicode(tmp_path, pytestconfig):
     environment = os.environ | {"NUMBA_BOUNDSCHECK": "1", "NUMBA_OPT": "0", "NUMBA_CACHE_DIR": str(tmp_path)}
     command = [sys.executable, "-W", "error::RuntimeWarning", "-c", code]
     subprocess.run(command, env=environment, cwd=pytestconfig.rootpath, check=True)
+
+
+def test_a_batch_too_long_for_one_piece_is_sketched_as_its_articles_are_alone():
+    similarity = TextSimilarity(CopySettings())
+    articles = [Article(str(n), f"Part {n}", f"word{n} and {n} more " * 5000 * n) for n in range(7)]
+    together, alone = similarity.sketch(articles, 0), [similarity.sketch([article], 0) for article in articles]
+    assert together.bodies == [one.bodies[0] for one in alone]
+    assert together.bands.tolist() == [one.bands[0].tolist() for one in alone]
