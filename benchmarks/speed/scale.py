@@ -76,9 +76,6 @@ def main():
         at_large, at_small = map(statistics.median, zip(*turns, strict=True))
         print_row(f"Cost an article at {count:,} stored over {SMALL:,}", [f"{at_large / at_small:.2f}"])
         flags = ["--redis", redis.url, "--namespace", large.namespace.name]
-        for topics in (100, 10_000) if arguments.full else ():
-            taken, megabytes = cost(NEWSFOLD, "recenter", "--topics", topics, *flags)
-            print_row(f"`recenter --topics {topics}`", [f"{taken:.1f} s, {megabytes:.0f} MB"])
         pages(large, redis.url, Path(folder, "console"), *ids[:2])
         print_row("`lookup`", [f"{1000 * cost(NEWSFOLD, 'lookup', ids[0], *flags).seconds:.0f} ms"])
         deleting = seconds(lambda: retract(large.pipeline, ids[BATCH:], large.now)) / len(ids[BATCH:])
