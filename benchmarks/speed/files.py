@@ -10,23 +10,18 @@ import itertools
 import tempfile
 from pathlib import Path
 
-import msgspec
-
 from benchmarks.baselines import print_row
 from benchmarks.runs import NEWSFOLD
-from benchmarks.speed.timing import cost, endless, parser
+from benchmarks.speed.timing import cost, endless, parser, write_lines
 
 COLUMNS = ["id", "title", "text", "published_at", "label"]
 
 
-def write(path, records):
+def write_table(path, records):
     with path.open("w", encoding="utf-8", newline="") as file:
-        if path.suffix == ".csv":
-            table = csv.DictWriter(file, COLUMNS, extrasaction="ignore")
-            table.writeheader()
-            table.writerows(records)
-        else:
-            file.writelines(msgspec.json.encode(record).decode() + "\n" for record in records)
+        table = csv.DictWriter(file, COLUMNS, extrasaction="ignore")
+        table.writeheader()
+        table.writerows(records)
     return path
 
 
@@ -42,9 +37,10 @@ def main():
     count, source = arguments.articles, arguments.corpora[0]
     with tempfile.TemporaryDirectory() as name:
         folder = Path(name)
-        usual, table = (write(folder / file, itertools.islice(endless(source), count)) for file in ("a.jsonl", "a.csv"))
-        many = write(folder / "many.jsonl", itertools.islice(endless(source), 10 * count))
-        long = write(folder / "long.jsonl", itertools.islice(lengthened(endless(source), 10), count))
+        usual = write_lines(folder / "usual.jsonl", itertools.islice(endless(source), count))
+        table = write_table(folder / "usual.csv", itertools.islice(endless(source), count))
+        many = write_lines(folder / "many.jsonl", itertools.islice(endless(source), 10 * count))
+        long = write_lines(folder / "long.jsonl", itertools.islice(lengthened(endless(source), 10), count))
         commands = {
             f"`cluster`, {count:,} articles": ["cluster", usual],
             "Ten times as many": ["cluster", many],

@@ -76,9 +76,13 @@ def grown(path, count, folder):
     """A file of `count` articles made from a corpus, or the corpus itself if `count` is None."""
     if count is None:
         return path
-    with (target := Path(folder, path.name)).open("wb") as file:
-        file.writelines(msgspec.json.encode(record) + b"\n" for record in itertools.islice(endless(path), count))
-    return target
+    return write_lines(Path(folder, path.name), itertools.islice(endless(path), count))
+
+
+def write_lines(path, records):
+    with path.open("wb") as file:
+        file.writelines(msgspec.json.encode(record) + b"\n" for record in records)
+    return path
 
 
 def line_count(path):

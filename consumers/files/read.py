@@ -88,9 +88,8 @@ class Reader:
 
     def refuse(self, id: str, reason: str) -> None:
         """Count as rejected an article that was read well, but not taken where it was sent."""
-        log.warning("rejected %s", harmless(f"{quoted(id)}: {reason}"))
         self.accepted -= 1
-        self.rejected += 1
+        self._reject(b"", harmless(f"{quoted(id)}: {reason}"))
 
     def summary(self) -> list[str]:
         """What the user should know once all is read. Clean input gives no line."""

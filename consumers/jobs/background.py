@@ -83,8 +83,10 @@ class Background:
         started, more = now(), True
         while more and not self._stop.is_set():
             self._measure()
-            expiry, before = Expiry(self._pipeline()), started - retention(self._namespace) // MILLISECOND
-            more = self._lease.hold() and expiry.step(before, started)
+            if not self._lease.hold():
+                break
+            expiry = Expiry(self._pipeline())
+            more = expiry.step(started - retention(self._namespace) // MILLISECOND, started)
             metrics.EXPIRED.inc(expiry.expired)
         return EXPIRY_SECONDS
 

@@ -1,4 +1,4 @@
-"""Admits one batch while a thread indexes the one before and another links an earlier one, so Redis never waits."""
+"""Admits one batch while a thread indexes the one before and another links an earlier one, to keep Redis busy."""
 
 from collections import deque
 from collections.abc import Iterable, Iterator

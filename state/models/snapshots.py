@@ -17,7 +17,7 @@ from state.namespace import Namespace
 from state.scripts import Argument, Script
 
 JOB = "models"
-CHUNK_BYTES = 500_000  # With its header, under 512 KB. A byte more and Redis would allocate 640.
+CHUNK_BYTES = 500_000  # With its header, under 512 KiB. Past that, Redis allocates 640.
 
 STAGE = Script("models/chunks.lua", "models/stage.lua")
 PUBLISH = Script("models/chunks.lua", "models/publish.lua")

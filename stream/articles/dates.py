@@ -52,7 +52,7 @@ class Dates:
         try:
             moment = self._parse(text)
             if moment.tzinfo is None:
-                moment = datetime.combine(moment, moment.time(), self._zone)  # Thrice as fast as `replace`.
+                moment = datetime.combine(moment, moment.time(), self._zone)  # Faster than `replace`.
             time = (moment - EPOCH) // MILLISECOND
             if _EARLIEST <= time < _LATEST:
                 return time

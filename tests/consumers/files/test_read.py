@@ -4,6 +4,7 @@ import gzip
 import io
 import json
 import lzma
+import os
 import tracemalloc
 from datetime import UTC, datetime
 from importlib import import_module
@@ -214,6 +215,16 @@ def test_records_in_a_txt_file_are_not_taken_for_one_article(read, content, form
     with pytest.raises(NewsfoldError, match="--format"):
         read("a.txt", content)
     assert read("a.txt", content, format=format)[0] == ARTICLES
+
+
+def test_standard_input(tmp_path):
+    (path := tmp_path / "piped").write_bytes(table().encode())
+    with path.open("rb") as piped, os.fdopen(os.dup(0)) as usual:
+        os.dup2(piped.fileno(), 0)
+        try:
+            assert read_all(Reader(["-"], InputSettings(), FileSettings(format="csv"))) == ARTICLES
+        finally:
+            os.dup2(usual.fileno(), 0)
 
 
 @pytest.mark.parametrize(("name", "message"), [("gone.csv", "No such file"), ("a.xlsx", "as CSV"), ("", "no .txt")])

@@ -1,6 +1,5 @@
 import json
 import time
-from contextlib import closing
 
 from kafka import KafkaAdminClient
 
@@ -76,8 +75,8 @@ def test_the_largest_article_gets_through_a_topic_that_newsfold_made(site):
 
 
 def test_an_article_too_large_for_the_operators_topic_is_rejected_alone(site):
-    with closing(KafkaAdminClient(bootstrap_servers=site.kafka.kafka)) as admin:
-        admin.create_topics({(topic := site.topic + ".small"): {"num_partitions": 1, "replication_factor": 1}})
+    with admin(site) as client:
+        client.create_topics({(topic := site.topic + ".small"): {"num_partitions": 1, "replication_factor": 1}})
     records = [report("large", length=550_000), report("small")]
     done = newsfold(
         "produce", "-", "--kafka", site.kafka.kafka, "--input-topic", topic, input=json_lines(records), status=3
