@@ -80,6 +80,9 @@ class Connection:
         except errors.OffsetOutOfRangeError as error:
             [(partition, offset)] = error.args[0].items()
             raise OffsetOutOfRange(f"{partition.topic} has no offset {offset} in partition {partition[1]}") from None
+        except errors.LogTruncationError as error:
+            partition = min(error.divergent_offsets)
+            raise OffsetOutOfRange(f"{partition.topic} has lost the end of partition {partition[1]}") from None
         except (errors.RetriableError, errors.Cancelled, errors.UnknownBrokerIdError) as error:
             raise Unavailable(f"cannot use {self._where}: {_describe(error)}") from None
         except errors.KafkaError as error:

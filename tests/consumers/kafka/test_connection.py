@@ -2,6 +2,7 @@ import logging
 import threading
 
 import pytest
+from kafka import errors
 
 from consumers.kafka import connection, sender
 from consumers.kafka.broker import Broker, TopicPartition
@@ -76,6 +77,12 @@ def test_an_absent_broker_is_one_line_and_leaks_no_thread(impatient):
     with pytest.raises(Unavailable, match=r"\Acannot reach Kafka at .*refused\Z"):
         broker.consumer("group")
     assert set(threading.enumerate()) <= threads
+
+
+def test_a_truncated_log_counts_as_an_offset_out_of_range(broker):
+    # How a topic that was made again shows, if the library checks its position before it fetches.
+    with pytest.raises(connection.OffsetOutOfRange, match=r"\Anews has lost .* partition 1"), broker.plain_errors():
+        raise errors.LogTruncationError({TopicPartition("news", 1): None})
 
 
 def test_clients_outlive_a_broker_restart(kafka, broker, topic, monkeypatch):
