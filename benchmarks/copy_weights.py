@@ -14,15 +14,15 @@ from sklearn.linear_model import LogisticRegression  # type: ignore[import-untyp
 from benchmarks.baselines import print_row
 from benchmarks.copies import FILE
 from benchmarks.labelled_pairs import Pair, print_header, read_pairs, score
-from stream.articles.decode import Decoder
-from stream.articles.settings import InputSettings
-from stream.copies.body import Sides
-from stream.copies.objections import objections
-from stream.copies.pairs import Flags, Pairs, Values
-from stream.copies.settings import CopySettings
-from stream.copies.similarity import APART
-from stream.copies.text import TextSimilarity, measure
-from stream.copies.verdict import WEIGHTS, decide, features
+from newsfold.stream.articles.decode import Decoder
+from newsfold.stream.articles.settings import InputSettings
+from newsfold.stream.copies.body import Sides
+from newsfold.stream.copies.objections import objections
+from newsfold.stream.copies.pairs import Flags, Pairs, Values
+from newsfold.stream.copies.settings import CopySettings
+from newsfold.stream.copies.similarity import APART
+from newsfold.stream.copies.text import TextSimilarity, measure
+from newsfold.stream.copies.verdict import WEIGHTS, decide, features
 
 INVERSE_PENALTY = 30
 

@@ -15,12 +15,12 @@ from contextlib import contextmanager
 from pathlib import Path
 
 from benchmarks.runs import corpus
-from state.connection import primaries
-from state.layout import existing_layout
-from state.models.lessons import lesson_backlog
-from state.models.status import model_status
-from state.queries.usage import MEGABYTE, article_count, memory
-from state.verify.verify import findings
+from newsfold.state.connection import primaries
+from newsfold.state.layout import existing_layout
+from newsfold.state.models.lessons import lesson_backlog
+from newsfold.state.models.status import model_status
+from newsfold.state.queries.usage import MEGABYTE, article_count, memory
+from newsfold.state.verify.verify import findings
 from tests.deployment import Deployment
 from tests.news import grouped
 from tests.servers import programs

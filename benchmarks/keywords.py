@@ -21,10 +21,10 @@ from sklearn.metrics.cluster import contingency_matrix
 
 from benchmarks.baselines import print_row, words_of
 from benchmarks.runs import Record, cluster, corpus
-from stream.articles.article import Article
-from stream.copies.keywords import FEWEST_KEYWORDS, KeywordSimilarity
-from stream.copies.settings import CopySettings
-from stream.text.settings import WordSettings
+from newsfold.stream.articles.article import Article
+from newsfold.stream.copies.keywords import FEWEST_KEYWORDS, KeywordSimilarity
+from newsfold.stream.copies.settings import CopySettings
+from newsfold.stream.text.settings import WordSettings
 
 SEEDS = range(5)
 DEFAULTS = CopySettings(similarity="keywords")

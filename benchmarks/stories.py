@@ -21,15 +21,15 @@ from sklearn.metrics.pairwise import cosine_distances
 
 from benchmarks.baselines import print_row, words_of
 from benchmarks.runs import Record, cluster, corpus
-from state.connection import connect
-from state.embedded import embedded_server
-from state.models.frequencies import Frequencies
-from state.models.stories import Stories
-from state.namespace import Namespace
-from stream.articles.article import Article
-from stream.models.story_settings import StorySettings
-from stream.text.settings import WordSettings
-from stream.text.words import Segmenter
+from newsfold.state.connection import connect
+from newsfold.state.embedded import embedded_server
+from newsfold.state.models.frequencies import Frequencies
+from newsfold.state.models.stories import Stories
+from newsfold.state.namespace import Namespace
+from newsfold.stream.articles.article import Article
+from newsfold.stream.models.story_settings import StorySettings
+from newsfold.stream.text.settings import WordSettings
+from newsfold.stream.text.words import Segmenter
 
 COLUMNS = ["newsfold", "One at a time", "DBSCAN", "Average linkage"]
 DISTANCES = np.arange(0.6, 0.96, 0.025)

@@ -9,23 +9,23 @@ import numpy as np
 from numpy.typing import NDArray
 from scipy.sparse import csr_array
 
-from state.models.frequencies import Frequencies
-from state.models.lessons import admit_label
-from state.models.snapshots import Follower
-from state.models.status import ModelStatus, model_status
-from state.models.stories import Stories
-from state.namespace import Namespace
-from stream.articles.article import Article
-from stream.models import arrays
-from stream.models.bags import Counts, pack, trimmed
-from stream.models.labels import Classifier
-from stream.models.sample import Lesson, Sample, lots
-from stream.models.settings import MAX_LABELS, ModelSettings
-from stream.models.story_settings import StorySettings
-from stream.models.topics import Topics
-from stream.results import Answers
-from stream.text.settings import WordSettings
-from stream.text.words import Segmenter, Terms
+from newsfold.state.models.frequencies import Frequencies
+from newsfold.state.models.lessons import admit_label
+from newsfold.state.models.snapshots import Follower
+from newsfold.state.models.status import ModelStatus, model_status
+from newsfold.state.models.stories import Stories
+from newsfold.state.namespace import Namespace
+from newsfold.stream.articles.article import Article
+from newsfold.stream.models import arrays
+from newsfold.stream.models.bags import Counts, pack, trimmed
+from newsfold.stream.models.labels import Classifier
+from newsfold.stream.models.sample import Lesson, Sample, lots
+from newsfold.stream.models.settings import MAX_LABELS, ModelSettings
+from newsfold.stream.models.story_settings import StorySettings
+from newsfold.stream.models.topics import Topics
+from newsfold.stream.results import Answers
+from newsfold.stream.text.settings import WordSettings
+from newsfold.stream.text.words import Segmenter, Terms
 
 KEYWORD_WEIGHT = 0.12  # Words that weigh this much in a sampled article are spelled, to name topics with:
 KEYWORDS = 1_500  # this many a batch, and one more for each topic asked for.

@@ -9,17 +9,17 @@ from typing import TypeVar
 import msgspec
 import numpy as np
 
-from consumers.enrich import Enricher
-from consumers.jobs.models import ModelJob
-from consumers.jobs.trainer import LESSON_BYTES
-from state.models.status import model_status
-from stream import clock
-from stream.articles.article import Article
-from stream.errors import NewsfoldError
-from stream.models.bags import WORD_BYTES, Bags, pack, trimmed, unpack
-from stream.models.sample import Page, Sample
-from stream.results import Answers
-from stream.text.words import Terms
+from newsfold.consumers.enrich import Enricher
+from newsfold.consumers.jobs.models import ModelJob
+from newsfold.consumers.jobs.trainer import LESSON_BYTES
+from newsfold.state.models.status import model_status
+from newsfold.stream import clock
+from newsfold.stream.articles.article import Article
+from newsfold.stream.errors import NewsfoldError
+from newsfold.stream.models.bags import WORD_BYTES, Bags, pack, trimmed, unpack
+from newsfold.stream.models.sample import Page, Sample
+from newsfold.stream.results import Answers
+from newsfold.stream.text.words import Terms
 
 LENGTH_BYTES = 8
 

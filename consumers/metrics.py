@@ -14,8 +14,8 @@ from numpy.typing import ArrayLike
 from prometheus_client import Counter, Gauge, Histogram, generate_latest, multiprocess
 from prometheus_client.metrics import MetricWrapperBase
 
-from stream.articles.rejected import Reason
-from stream.results import Status
+from newsfold.stream.articles.rejected import Reason
+from newsfold.stream.results import Status
 
 Stage = Literal["decode", "sketch", "words", "admit", "index", "verify", "enrich", "link", "produce"]
 Event = Literal["merged", "split"]

@@ -4,10 +4,6 @@ import ctypes
 import gc
 import os
 import sys
-from collections.abc import Iterator
-from contextlib import contextmanager
-
-from stream.errors import NewsfoldError
 
 # By default a thread whose reply has come waits up to 5 ms for another to let go of the interpreter.
 SWITCH_SECONDS = 0.0002
@@ -26,14 +22,3 @@ def tune_runtime() -> None:
     if sys.platform == "linux" and (mallopt := getattr(ctypes.CDLL(None), "mallopt", None)):
         mallopt(M_MMAP_THRESHOLD, 4 << 20)
         mallopt(M_TRIM_THRESHOLD, 12 << 20)
-
-
-@contextmanager
-def plain_cache_error() -> Iterator[None]:
-    """numba raises this as a kernel is imported, if neither the package nor the home folder can be written."""
-    try:
-        yield
-    except RuntimeError as error:
-        if not str(error).startswith("cannot cache function"):
-            raise
-        raise NewsfoldError("no folder can be written for the compiled kernels: name one in NUMBA_CACHE_DIR") from None

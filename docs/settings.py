@@ -5,7 +5,7 @@ from pathlib import Path
 from newsfold.cli.main import COMMANDS
 from newsfold.cli.options import options_of
 from newsfold.settings import GROUPS
-from stream.settings import marked
+from newsfold.stream.settings import marked
 
 PAGE = Path(__file__).with_name("settings.md")
 DIVIDER = "<!-- `make docs` writes all below. -->\n"

@@ -3,11 +3,9 @@
 import logging
 import sys
 
-from consumers.files.lines import harmless, json_lines
+from newsfold.consumers.files.lines import harmless, json_lines
 from newsfold.settings import LogSettings
-from stream.clock import iso
-
-OURS = ("stream", "state", "consumers", "newsfold")
+from newsfold.stream.clock import iso
 
 
 class TextLines(logging.Formatter):
@@ -40,5 +38,4 @@ def start_logging(settings: LogSettings) -> None:
     handler.setFormatter(JsonLines() if settings.log_format == "json" else TextLines())
     # Libraries stay at warnings: their debug lines can hold passwords.
     logging.basicConfig(handlers=[handler], level=logging.WARNING, force=True)
-    for name in OURS:
-        logging.getLogger(name).setLevel(settings.log_level.upper())
+    logging.getLogger("newsfold").setLevel(settings.log_level.upper())

@@ -2,17 +2,17 @@
 
 from typing import Annotated, Literal
 
-from consumers.files.settings import FileSettings, OutputSettings
-from consumers.kafka.settings import KafkaSettings
-from consumers.pipeline.settings import PipelineSettings
-from consumers.service.settings import ServiceSettings
-from state.settings import KeepSettings, StoreSettings
-from stream.articles.settings import InputSettings
-from stream.copies.settings import CopySettings
-from stream.models.settings import ModelSettings
-from stream.models.story_settings import StorySettings
-from stream.settings import Settings, about
-from stream.text.settings import WordSettings
+from newsfold.consumers.files.settings import FileSettings, OutputSettings
+from newsfold.consumers.kafka.settings import KafkaSettings
+from newsfold.consumers.pipeline.settings import PipelineSettings
+from newsfold.consumers.service.settings import ServiceSettings
+from newsfold.state.settings import KeepSettings, StoreSettings
+from newsfold.stream.articles.settings import InputSettings
+from newsfold.stream.copies.settings import CopySettings
+from newsfold.stream.models.settings import ModelSettings
+from newsfold.stream.models.story_settings import StorySettings
+from newsfold.stream.settings import Settings, about
+from newsfold.stream.text.settings import WordSettings
 
 
 class HttpSettings(Settings, frozen=True):

@@ -8,7 +8,7 @@ from pathlib import Path
 
 from platformdirs import user_cache_path
 
-from stream.errors import NewsfoldError
+from newsfold.stream.errors import NewsfoldError
 
 log = logging.getLogger(__name__)
 

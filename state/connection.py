@@ -12,7 +12,7 @@ from redis.backoff import NoBackoff
 from redis.connection import parse_url
 from redis.retry import Retry
 
-from stream.errors import NewsfoldError, Unavailable, UsageError
+from newsfold.stream.errors import NewsfoldError, Unavailable, UsageError
 
 CONNECT_SECONDS = 3
 REPLY_SECONDS = 20  # Far above any script of ours, so a silent server is gone rather than slow.

@@ -19,7 +19,7 @@ from pathlib import Path
 from typing import IO
 from urllib.parse import quote
 
-from stream.errors import NewsfoldError
+from newsfold.stream.errors import NewsfoldError
 
 VALKEY = "valkey-server=9.1.0"
 OLDEST_REDIS = 7
@@ -55,7 +55,7 @@ def embedded_server(folder: Path | None = None) -> Iterator[str]:
 
 
 def fetched_valkey() -> Path:
-    from state.conda import fetched
+    from newsfold.state.conda import fetched
 
     return fetched("valkey-server", VALKEY)
 

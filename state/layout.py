@@ -6,9 +6,9 @@ from collections.abc import Mapping
 import msgspec
 from redis import RedisCluster
 
-from state.connection import primaries
-from state.namespace import Namespace
-from stream.errors import NewsfoldError, UsageError
+from newsfold.state.connection import primaries
+from newsfold.state.namespace import Namespace
+from newsfold.stream.errors import NewsfoldError, UsageError
 
 FORMAT = 1
 SHARDS_PER_PRIMARY = 4  # Leaves room to add primaries later.

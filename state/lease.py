@@ -2,8 +2,8 @@
 
 from datetime import timedelta
 
-from state.namespace import Namespace
-from state.scripts import Script
+from newsfold.state.namespace import Namespace
+from newsfold.state.scripts import Script
 
 LEASE = Script("clock.lua", "lease.lua")
 

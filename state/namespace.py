@@ -3,8 +3,8 @@
 from collections.abc import Sequence
 from typing import Any
 
-from state.connection import Client
-from state.scripts import Argument, Script
+from newsfold.state.connection import Client
+from newsfold.state.scripts import Argument, Script
 
 
 class Namespace:

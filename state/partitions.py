@@ -4,8 +4,8 @@ from collections.abc import Sequence
 
 import msgspec
 
-from state.namespace import Namespace
-from state.scripts import Script
+from newsfold.state.namespace import Namespace
+from newsfold.state.scripts import Script
 
 CLAIM = Script("clock.lua", "partitions.lua")
 MARKS = ("marks:sketches", "marks:buckets")

@@ -8,7 +8,7 @@ from typing import Any, TypeVar
 
 from redis.exceptions import NoScriptError
 
-from state.connection import Client
+from newsfold.state.connection import Client
 
 Argument = bytes | str | int | float | memoryview
 T = TypeVar("T")

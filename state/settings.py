@@ -4,7 +4,7 @@ from datetime import timedelta
 from pathlib import Path
 from typing import Annotated
 
-from stream.settings import Settings, about
+from newsfold.stream.settings import Settings, about
 
 DEFAULT_REDIS = "redis://localhost:6379"
 

@@ -4,8 +4,8 @@ import uuid
 
 import pytest
 
-from state.connection import connect
-from state.namespace import Namespace
+from newsfold.state.connection import connect
+from newsfold.state.namespace import Namespace
 from tests.servers import programs
 from tests.servers.kafka_broker import KafkaBroker
 from tests.servers.redis_cluster import RedisCluster

@@ -10,10 +10,10 @@ import uuid
 from collections import defaultdict
 from pathlib import Path
 
-from consumers.kafka.broker import Broker
-from consumers.kafka.settings import KafkaSettings
-from state.connection import connect
-from state.namespace import Namespace
+from newsfold.consumers.kafka.broker import Broker
+from newsfold.consumers.kafka.settings import KafkaSettings
+from newsfold.state.connection import connect
+from newsfold.state.namespace import Namespace
 from tests.servers.process import Server, wait_until
 
 NEWSFOLD = Path(sys.executable).with_name("newsfold")

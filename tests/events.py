@@ -4,13 +4,13 @@ import random
 
 import numpy as np
 
-from state.models.frequencies import Frequencies
-from state.models.stories import Stories
-from stream.articles.article import Article
-from stream.models.story_profiles import DAY
-from stream.models.story_settings import StorySettings
-from stream.text.settings import WordSettings
-from stream.text.words import Segmenter
+from newsfold.state.models.frequencies import Frequencies
+from newsfold.state.models.stories import Stories
+from newsfold.stream.articles.article import Article
+from newsfold.stream.models.story_profiles import DAY
+from newsfold.stream.models.story_settings import StorySettings
+from newsfold.stream.text.settings import WordSettings
+from newsfold.stream.text.words import Segmenter
 
 NOW = 20_000 * DAY
 SEGMENTER = Segmenter(WordSettings())

@@ -4,20 +4,20 @@ import uuid
 
 import msgspec
 
-from consumers.jobs.expiry import Expiry
-from consumers.pipeline.assembly import open_pipeline
-from consumers.pipeline.batch import Batch, Special
-from consumers.pipeline.settings import Recipe
-from state.connection import connect
-from state.embedded import embedded_server
-from state.graph.link import Change
-from state.namespace import Namespace
-from state.outbox.outbox import Outbox
-from state.partitions import Partitions
-from state.queries.results import current_results
-from stream.articles.article import Article
-from stream.articles.decode import Decoder
-from stream.articles.settings import InputSettings
+from newsfold.consumers.jobs.expiry import Expiry
+from newsfold.consumers.pipeline.assembly import open_pipeline
+from newsfold.consumers.pipeline.batch import Batch, Special
+from newsfold.consumers.pipeline.settings import Recipe
+from newsfold.state.connection import connect
+from newsfold.state.embedded import embedded_server
+from newsfold.state.graph.link import Change
+from newsfold.state.namespace import Namespace
+from newsfold.state.outbox.outbox import Outbox
+from newsfold.state.partitions import Partitions
+from newsfold.state.queries.results import current_results
+from newsfold.stream.articles.article import Article
+from newsfold.stream.articles.decode import Decoder
+from newsfold.stream.articles.settings import InputSettings
 
 START = 1_800_000_000_000
 

@@ -4,10 +4,10 @@ import math
 
 import numpy as np
 
-from consumers.pipeline.pipeline import Pipeline
-from state.graph.read import read_nodes
-from state.verify.verify import findings
-from stream.copies.similarity import APART, COPY, FIRST_ABRIDGES, SECOND_ABRIDGES, Sketches, Verdicts
+from newsfold.consumers.pipeline.pipeline import Pipeline
+from newsfold.state.graph.read import read_nodes
+from newsfold.state.verify.verify import findings
+from newsfold.stream.copies.similarity import APART, COPY, FIRST_ABRIDGES, SECOND_ABRIDGES, Sketches, Verdicts
 from tests.harness import Feed
 
 

@@ -5,14 +5,14 @@ import string
 
 import numpy as np
 
-from consumers.enrich import Enricher, Need
-from stream.articles.article import Article
-from stream.models.bags import pack, trimmed
-from stream.models.sample import Page, Sample
-from stream.models.settings import ModelSettings
-from stream.models.story_settings import StorySettings
-from stream.text.settings import WordSettings
-from stream.text.words import Segmenter
+from newsfold.consumers.enrich import Enricher, Need
+from newsfold.stream.articles.article import Article
+from newsfold.stream.models.bags import pack, trimmed
+from newsfold.stream.models.sample import Page, Sample
+from newsfold.stream.models.settings import ModelSettings
+from newsfold.stream.models.story_settings import StorySettings
+from newsfold.stream.text.settings import WordSettings
+from newsfold.stream.text.words import Segmenter
 
 WORDS = ["".join(letters) + "ko" for letters in itertools.product(string.ascii_lowercase, repeat=3)]
 COMMON, OWN = 400, 40

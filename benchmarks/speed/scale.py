@@ -13,11 +13,11 @@ from pathlib import Path
 from benchmarks.baselines import print_row
 from benchmarks.runs import NEWSFOLD
 from benchmarks.speed.timing import cost, endless, parser, seconds
-from consumers.jobs.models import ModelJob
-from consumers.pipeline.editing import retract
-from state.queries.stories import largest_stories
-from state.queries.usage import memory
-from stream.models.settings import ModelSettings
+from newsfold.consumers.jobs.models import ModelJob
+from newsfold.consumers.pipeline.editing import retract
+from newsfold.state.queries.stories import largest_stories
+from newsfold.state.queries.usage import memory
+from newsfold.stream.models.settings import ModelSettings
 from tests.deployment import Service
 from tests.harness import Feed, as_articles
 from tests.servers.redis_server import RedisServer

@@ -16,7 +16,7 @@ import msgspec
 from benchmarks.baselines import print_row
 from benchmarks.runs import NEWSFOLD, corpus
 from benchmarks.speed.timing import cost, endless, grown, parser
-from state.queries.usage import article_count
+from newsfold.state.queries.usage import article_count
 from tests.deployment import Deployment
 from tests.servers.kafka_broker import KafkaBroker
 from tests.servers.process import wait_until

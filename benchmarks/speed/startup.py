@@ -10,7 +10,7 @@ from pathlib import Path
 from benchmarks.baselines import print_row
 from benchmarks.runs import NEWSFOLD
 from benchmarks.speed.timing import cost, median_seconds
-from state.embedded import embedded_server
+from newsfold.state.embedded import embedded_server
 
 SAMPLE = Path(__file__).parents[2] / "newsfold" / "sample.jsonl"
 

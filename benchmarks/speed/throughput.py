@@ -9,8 +9,8 @@ import tempfile
 from benchmarks.baselines import print_row
 from benchmarks.runs import NEWSFOLD
 from benchmarks.speed.timing import PEERS, cost, grown, line_count, median_seconds, parser
-from state.connection import connect
-from state.embedded import embedded_server
+from newsfold.state.connection import connect
+from newsfold.state.embedded import embedded_server
 
 
 def on_redis(command):

@@ -8,16 +8,16 @@ from tempfile import TemporaryDirectory
 
 from msgspec.structs import replace
 
-from consumers.pipeline.batch import Batch, Prepared
-from consumers.pipeline.pipeline import Pipeline
-from consumers.pipeline.relay import relay
-from consumers.prefetch import mapped_ahead
-from state.graph.link import Attachments, Change, Conflict, Edit, link
-from state.graph.read import read_records
-from state.queries.results import current_results
-from state.scripts import chunks
-from stream.articles.article import Article
-from stream.results import Answers, Result, Status
+from newsfold.consumers.pipeline.batch import Batch, Prepared
+from newsfold.consumers.pipeline.pipeline import Pipeline
+from newsfold.consumers.pipeline.relay import relay
+from newsfold.consumers.prefetch import mapped_ahead
+from newsfold.state.graph.link import Attachments, Change, Conflict, Edit, link
+from newsfold.state.graph.read import read_records
+from newsfold.state.queries.results import current_results
+from newsfold.state.scripts import chunks
+from newsfold.stream.articles.article import Article
+from newsfold.stream.results import Answers, Result, Status
 
 BATCH_SIZE = 1000
 
@@ -38,7 +38,7 @@ class FileRun:
             for _ in self._apply(batches):
                 pass
             return
-        from consumers.final_pass import FinalPass
+        from newsfold.consumers.final_pass import FinalPass
 
         with TemporaryDirectory(prefix="newsfold-") as folder:
             final_pass = FinalPass(self._pipeline.enricher, Path(folder))

@@ -8,9 +8,9 @@ from typing import Any
 
 import msgspec
 
-from consumers.files.lines import harmless, json_lines, print_lines
-from consumers.files.source import STDIN, Source
-from stream.errors import NewsfoldError, UsageError
+from newsfold.consumers.files.lines import harmless, json_lines, print_lines
+from newsfold.consumers.files.source import STDIN, Source
+from newsfold.stream.errors import NewsfoldError, UsageError
 
 _SEPARATORS = {".csv": ",", ".tsv": "\t"}
 _NOT_WRITTEN = {".xlsx", ".xls", ".ods", ".parquet", ".gz", ".bz2", ".xz", ".zst", ".zip"}

@@ -4,17 +4,17 @@ import io
 import logging
 from collections.abc import Callable, Iterator, Sequence
 
-from consumers.files.formats import json, text
-from consumers.files.lines import harmless
-from consumers.files.settings import FileSettings
-from consumers.files.source import Records, Source, find_sources
-from consumers.files.spool import Spool
-from stream.articles.article import Article
-from stream.articles.decode import Decoder
-from stream.articles.fields import KAFKA_KEY, listed
-from stream.articles.rejected import Rejected, quoted
-from stream.articles.settings import InputSettings
-from stream.errors import UsageError
+from newsfold.consumers.files.formats import json, text
+from newsfold.consumers.files.lines import harmless
+from newsfold.consumers.files.settings import FileSettings
+from newsfold.consumers.files.source import Records, Source, find_sources
+from newsfold.consumers.files.spool import Spool
+from newsfold.stream.articles.article import Article
+from newsfold.stream.articles.decode import Decoder
+from newsfold.stream.articles.fields import KAFKA_KEY, listed
+from newsfold.stream.articles.rejected import Rejected, quoted
+from newsfold.stream.articles.settings import InputSettings
+from newsfold.stream.errors import UsageError
 
 log = logging.getLogger(__name__)
 
@@ -117,11 +117,11 @@ class Reader:
     def _records(self, source: Source, decoder: Decoder) -> Records:
         limit = self._inputs.max_article_bytes
         if source.format in ("csv", "tsv"):
-            from consumers.files.formats import table
+            from newsfold.consumers.files.formats import table
 
             return table.read(source, limit, decoder.mapping)
         if source.format == "parquet":
-            from consumers.files.formats import parquet
+            from newsfold.consumers.files.formats import parquet
 
             return parquet.read(source)
         if source.format == "text":

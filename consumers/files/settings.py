@@ -3,7 +3,7 @@
 from pathlib import Path
 from typing import Annotated, Literal
 
-from stream.settings import Settings, about
+from newsfold.stream.settings import Settings, about
 
 Format = Literal["json", "jsonl", "csv", "tsv", "parquet", "text"]
 

@@ -12,10 +12,10 @@ from importlib import import_module
 from pathlib import Path
 from typing import Any
 
-from consumers.files.lines import harmless
-from consumers.files.settings import FileSettings, Format
-from stream.articles.rejected import Rejected
-from stream.errors import NewsfoldError
+from newsfold.consumers.files.lines import harmless
+from newsfold.consumers.files.settings import FileSettings, Format
+from newsfold.stream.articles.rejected import Rejected
+from newsfold.stream.errors import NewsfoldError
 
 STDIN = "-"
 

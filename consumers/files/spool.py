@@ -5,7 +5,7 @@ import tempfile
 import weakref
 from collections.abc import Iterator
 
-from stream.errors import NewsfoldError
+from newsfold.stream.errors import NewsfoldError
 
 
 class Spool:

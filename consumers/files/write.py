@@ -7,14 +7,14 @@ from typing import Any
 
 import msgspec
 
-from consumers.files.output import Output
-from consumers.files.read import Reader
-from consumers.files.settings import OutputSettings
-from consumers.files.spool import Spool
-from stream.articles.rejected import Rejected
-from stream.articles.values import mend, parse_object
-from stream.errors import UsageError
-from stream.results import Result
+from newsfold.consumers.files.output import Output
+from newsfold.consumers.files.read import Reader
+from newsfold.consumers.files.settings import OutputSettings
+from newsfold.consumers.files.spool import Spool
+from newsfold.stream.articles.rejected import Rejected
+from newsfold.stream.articles.values import mend, parse_object
+from newsfold.stream.errors import UsageError
+from newsfold.stream.results import Result
 
 RESULT_COLUMNS = [name for name in Result.__struct_fields__ if name != "version"]
 

@@ -6,20 +6,20 @@ from collections.abc import Callable
 from contextlib import suppress
 from typing import TYPE_CHECKING, Self
 
-from consumers import metrics
-from consumers.jobs.expiry import Expiry
-from consumers.pipeline.pipeline import Pipeline
-from consumers.service.settings import Plan
-from state.connection import plain_errors
-from state.lease import Lease
-from state.models.status import model_status
-from state.queries.usage import MEGABYTE, article_count, memory
-from state.retention.retention import retention
-from stream.clock import MILLISECOND, now
-from stream.errors import Unavailable
+from newsfold.consumers import metrics
+from newsfold.consumers.jobs.expiry import Expiry
+from newsfold.consumers.pipeline.pipeline import Pipeline
+from newsfold.consumers.service.settings import Plan
+from newsfold.state.connection import plain_errors
+from newsfold.state.lease import Lease
+from newsfold.state.models.status import model_status
+from newsfold.state.queries.usage import MEGABYTE, article_count, memory
+from newsfold.state.retention.retention import retention
+from newsfold.stream.clock import MILLISECOND, now
+from newsfold.stream.errors import Unavailable
 
 if TYPE_CHECKING:
-    from consumers.jobs.models import ModelJob
+    from newsfold.consumers.jobs.models import ModelJob
 
 log = logging.getLogger(__name__)
 
@@ -37,7 +37,7 @@ class Background:
         self._lease = Lease(self._namespace, "expiry")
         self._threads = [self._thread(self._keep_house, self._lease.release)]
         if not plan.recipe.pipeline.copies_only:
-            from consumers.jobs.models import ModelJob
+            from newsfold.consumers.jobs.models import ModelJob
 
             job = ModelJob(self._namespace, plan.recipe.models)
             self._threads.append(self._thread(lambda: self._learn(job), job.release))

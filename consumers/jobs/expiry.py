@@ -1,11 +1,11 @@
 """Removes every trace of the articles that have outlived the retention. It is silent: no result comes of it."""
 
-from consumers.pipeline.pipeline import Pipeline
-from state.graph.link import Attachments, Change, Conflict, Edit, link
-from state.graph.read import read_records
-from state.index.sketches import REF_BYTES
-from state.retention.retention import Arrivals, arrived_ids, sweep
-from state.scripts import chunks
+from newsfold.consumers.pipeline.pipeline import Pipeline
+from newsfold.state.graph.link import Attachments, Change, Conflict, Edit, link
+from newsfold.state.graph.read import read_records
+from newsfold.state.index.sketches import REF_BYTES
+from newsfold.state.retention.retention import Arrivals, arrived_ids, sweep
+from newsfold.state.scripts import chunks
 
 ARTICLES_AT_ONCE = 500
 
@@ -54,8 +54,8 @@ class Expiry:
         return more
 
     def _rest(self, before: int) -> bool:
-        from state.models.lessons import expire_models
-        from state.models.story_keeping import expire_stories
+        from newsfold.state.models.lessons import expire_models
+        from newsfold.state.models.story_keeping import expire_stories
 
         expire_models(self._namespace, before)
         return sweep(self._namespace, before) | expire_stories(self._namespace, before)

@@ -8,16 +8,16 @@ from datetime import timedelta
 
 import msgspec
 
-from consumers.jobs.trainer import Report, Trainer
-from state.lease import Lease
-from state.models.lessons import lesson_backlog
-from state.models.snapshots import JOB, Fenced, revoke_lease
-from state.models.status import ModelStatus, model_status
-from state.namespace import Namespace
-from stream import clock
-from stream.errors import NewsfoldError, Unavailable
-from stream.models.sample import Page
-from stream.models.settings import ModelSettings
+from newsfold.consumers.jobs.trainer import Report, Trainer
+from newsfold.state.lease import Lease
+from newsfold.state.models.lessons import lesson_backlog
+from newsfold.state.models.snapshots import JOB, Fenced, revoke_lease
+from newsfold.state.models.status import ModelStatus, model_status
+from newsfold.state.namespace import Namespace
+from newsfold.stream import clock
+from newsfold.stream.errors import NewsfoldError, Unavailable
+from newsfold.stream.models.sample import Page
+from newsfold.stream.models.settings import ModelSettings
 
 __all__ = ["ModelJob", "Report", "recenter"]
 

@@ -6,17 +6,17 @@ from collections.abc import Sequence
 
 import msgspec
 
-from state.models.lessons import sample_pages, waiting_lessons
-from state.models.snapshots import Publication, publish
-from state.models.status import download
-from state.namespace import Namespace
-from stream.models import arrays
-from stream.models.bags import unpack
-from stream.models.labels import Checkpoint, Learner
-from stream.models.recenter import recenter
-from stream.models.sample import Lesson, Page, Sample
-from stream.models.settings import MAX_LABELS, ModelSettings
-from stream.models.topics import Topics
+from newsfold.state.models.lessons import sample_pages, waiting_lessons
+from newsfold.state.models.snapshots import Publication, publish
+from newsfold.state.models.status import download
+from newsfold.state.namespace import Namespace
+from newsfold.stream.models import arrays
+from newsfold.stream.models.bags import unpack
+from newsfold.stream.models.labels import Checkpoint, Learner
+from newsfold.stream.models.recenter import recenter
+from newsfold.stream.models.sample import Lesson, Page, Sample
+from newsfold.stream.models.settings import MAX_LABELS, ModelSettings
+from newsfold.stream.models.topics import Topics
 
 log = logging.getLogger(__name__)
 

@@ -10,12 +10,12 @@ from typing import Any, Self
 from kafka import ConsumerRebalanceListener, KafkaAdminClient, OffsetSpec, TopicPartition, errors
 from kafka.protocol.consumer import OffsetTimestamp
 
-from consumers.kafka.connection import REPLY_SECONDS, Connection, OffsetOutOfRange
-from consumers.kafka.consumer import Consumer
-from consumers.kafka.records import Message
-from consumers.kafka.sender import LARGEST_MESSAGE, Sender
-from consumers.kafka.settings import KafkaSettings
-from stream.errors import NewsfoldError, Unavailable
+from newsfold.consumers.kafka.connection import REPLY_SECONDS, Connection, OffsetOutOfRange
+from newsfold.consumers.kafka.consumer import Consumer
+from newsfold.consumers.kafka.records import Message
+from newsfold.consumers.kafka.sender import LARGEST_MESSAGE, Sender
+from newsfold.consumers.kafka.settings import KafkaSettings
+from newsfold.stream.errors import NewsfoldError, Unavailable
 
 __all__ = ["Broker", "Consumer", "ConsumerRebalanceListener", "Message", "OffsetOutOfRange", "Sender", "TopicPartition"]
 

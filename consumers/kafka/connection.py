@@ -10,9 +10,9 @@ from urllib.parse import urlsplit
 
 from kafka import errors
 
-from consumers.kafka.network import REFUSED_LOGINS, network
-from consumers.kafka.settings import KafkaSettings
-from stream.errors import NewsfoldError, Unavailable, UsageError
+from newsfold.consumers.kafka.network import REFUSED_LOGINS, network
+from newsfold.consumers.kafka.settings import KafkaSettings
+from newsfold.stream.errors import NewsfoldError, Unavailable, UsageError
 
 CONNECT_SECONDS = 3
 REPLY_SECONDS = 5

@@ -9,8 +9,8 @@ from kafka.coordinator.assignors.roundrobin import RoundRobinPartitionAssignor
 from kafka.coordinator.base import MemberState
 from kafka.coordinator.consumer import ConsumerCoordinator
 
-from consumers.kafka.connection import REPLY_SECONDS, Connection
-from consumers.kafka.records import Message, unpack
+from newsfold.consumers.kafka.connection import REPLY_SECONDS, Connection
+from newsfold.consumers.kafka.records import Message, unpack
 
 OPTIONS = {
     "enable_auto_commit": False,

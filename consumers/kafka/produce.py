@@ -7,8 +7,8 @@ from contextlib import suppress
 from queue import Full, Queue
 from typing import NamedTuple
 
-from consumers.kafka.broker import Broker
-from consumers.kafka.sender import TooLarge
+from newsfold.consumers.kafka.broker import Broker
+from newsfold.consumers.kafka.sender import TooLarge
 
 Keyed = tuple[bytes, bytes]
 

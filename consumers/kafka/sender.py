@@ -9,9 +9,9 @@ from kafka import KafkaProducer, TopicPartition, errors
 from kafka.producer.producer_batch import ProducerBatch
 from kafka.record.memory_records import MemoryRecordsBuilder
 
-from consumers.kafka.connection import REPLY_SECONDS, Connection
-from consumers.kafka.records import Headers, Outgoing, key_hash, pack
-from stream.errors import NewsfoldError
+from newsfold.consumers.kafka.connection import REPLY_SECONDS, Connection
+from newsfold.consumers.kafka.records import Headers, Outgoing, key_hash, pack
+from newsfold.stream.errors import NewsfoldError
 
 DELIVERY_SECONDS = 8  # Retries included: enough for a partition to get a new leader.
 CLOSE_SECONDS = 0.5  # A thread that is stuck on a silent broker ends by itself later.

@@ -7,8 +7,8 @@ from typing import Annotated, Literal, Self
 
 from msgspec.structs import replace
 
-from stream.errors import UsageError
-from stream.settings import Settings, about
+from newsfold.stream.errors import UsageError
+from newsfold.stream.settings import Settings, about
 
 TOPIC = r"^[A-Za-z0-9._-]{1,184}\Z"  # Kafka allows 249 characters, and a namespace adds up to 65.
 

@@ -2,11 +2,11 @@
 
 import msgspec
 
-from consumers.pipeline.batch import Prepared, Special
-from state.graph.records import Content, Record
-from stream.articles.article import Article
-from stream.corrections import Correction
-from stream.results import Status
+from newsfold.consumers.pipeline.batch import Prepared, Special
+from newsfold.state.graph.records import Content, Record
+from newsfold.stream.articles.article import Article
+from newsfold.stream.corrections import Correction
+from newsfold.stream.results import Status
 
 LABELS_REMEMBERED = 8
 

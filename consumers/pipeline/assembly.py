@@ -4,15 +4,15 @@ from contextlib import nullcontext
 
 import msgspec
 
-from consumers.pipeline.pipeline import Pipeline, Timer
-from consumers.pipeline.settings import Recipe
-from state.layout import Layout, ensure_layout, existing_layout
-from state.namespace import Namespace
-from state.retention.retention import retention
-from stream.copies.settings import CopySettings
-from stream.copies.similarity import Similarity
-from stream.settings import marked
-from stream.text.settings import WordSettings
+from newsfold.consumers.pipeline.pipeline import Pipeline, Timer
+from newsfold.consumers.pipeline.settings import Recipe
+from newsfold.state.layout import Layout, ensure_layout, existing_layout
+from newsfold.state.namespace import Namespace
+from newsfold.state.retention.retention import retention
+from newsfold.stream.copies.settings import CopySettings
+from newsfold.stream.copies.similarity import Similarity
+from newsfold.stream.settings import marked
+from newsfold.stream.text.settings import WordSettings
 
 
 def ensure_namespace(namespace: Namespace, recipe: Recipe) -> Layout:
@@ -27,7 +27,7 @@ def open_pipeline(namespace: Namespace, recipe: Recipe, timed: Timer = nullconte
     layout = ensure_namespace(namespace, recipe)
     similarity, enricher = _similarity(recipe.copies, recipe.words), None
     if not recipe.pipeline.copies_only:
-        from consumers.enrich import Enricher
+        from newsfold.consumers.enrich import Enricher
 
         enricher = Enricher(namespace, recipe.words, recipe.stories, recipe.models)
     return Pipeline(namespace, layout.shards, similarity, recipe.copies.density, enricher, timed)
@@ -41,13 +41,10 @@ def stored_pipeline(namespace: Namespace, copies: CopySettings, words: WordSetti
 
 
 def _similarity(copies: CopySettings, words: WordSettings) -> Similarity:
-    from stream.compiling import announce_compiling
-
-    announce_compiling()
     if copies.similarity == "keywords":
-        from stream.copies.keywords import KeywordSimilarity
+        from newsfold.stream.copies.keywords import KeywordSimilarity
 
         return KeywordSimilarity(copies, words)
-    from stream.copies.text import TextSimilarity
+    from newsfold.stream.copies.text import TextSimilarity
 
     return TextSimilarity(copies)

@@ -5,12 +5,12 @@ from typing import TYPE_CHECKING
 
 import msgspec
 
-from state.partitions import Span
-from stream.articles.article import Article
-from stream.results import Status
+from newsfold.state.partitions import Span
+from newsfold.stream.articles.article import Article
+from newsfold.stream.results import Status
 
 if TYPE_CHECKING:
-    from stream.text.words import Terms
+    from newsfold.stream.text.words import Terms
 
 
 class Special(enum.Enum):

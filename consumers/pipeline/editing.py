@@ -2,11 +2,11 @@
 
 from collections.abc import Sequence
 
-from consumers.pipeline.batch import Batch, Special
-from consumers.pipeline.pipeline import Pipeline
-from state.graph.read import read_records
-from state.scripts import chunks
-from stream.articles.article import Article
+from newsfold.consumers.pipeline.batch import Batch, Special
+from newsfold.consumers.pipeline.pipeline import Pipeline
+from newsfold.state.graph.read import read_records
+from newsfold.state.scripts import chunks
+from newsfold.stream.articles.article import Article
 
 AT_ONCE = 500
 

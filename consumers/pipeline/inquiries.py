@@ -6,17 +6,17 @@ from typing import NamedTuple
 import msgspec
 import numpy as np
 
-from consumers.pipeline.batch import Batch
-from consumers.pipeline.matcher import EDGE_KINDS, Candidates
-from consumers.pipeline.pipeline import Pipeline
-from state.graph.read import read_nodes, read_records
-from state.graph.separations import separated_from
-from state.index.sketches import Sketch
-from state.namespace import Namespace
-from state.queries.paths import RELATIONS, Step, linking_path
-from stream.articles.article import Article
-from stream.copies.evidence import Evidence, describe
-from stream.errors import NotFound
+from newsfold.consumers.pipeline.batch import Batch
+from newsfold.consumers.pipeline.matcher import EDGE_KINDS, Candidates
+from newsfold.consumers.pipeline.pipeline import Pipeline
+from newsfold.state.graph.read import read_nodes, read_records
+from newsfold.state.graph.separations import separated_from
+from newsfold.state.index.sketches import Sketch
+from newsfold.state.namespace import Namespace
+from newsfold.state.queries.paths import RELATIONS, Step, linking_path
+from newsfold.stream.articles.article import Article
+from newsfold.stream.copies.evidence import Evidence, describe
+from newsfold.stream.errors import NotFound
 
 
 class Match(msgspec.Struct):

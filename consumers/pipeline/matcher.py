@@ -8,14 +8,14 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from state.graph.link import Link, Links
-from state.graph.read import read_nodes, read_records
-from state.index.buckets import Buckets, Positions, Refs
-from state.index.sketches import Sketch, SketchStore
-from state.namespace import Namespace
-from state.partitions import Span
-from stream.copies.forest import Forest
-from stream.copies.similarity import APART, COPY, FIRST_ABRIDGES, SECOND_ABRIDGES, Similarity
+from newsfold.state.graph.link import Link, Links
+from newsfold.state.graph.read import read_nodes, read_records
+from newsfold.state.index.buckets import Buckets, Positions, Refs
+from newsfold.state.index.sketches import Sketch, SketchStore
+from newsfold.state.namespace import Namespace
+from newsfold.state.partitions import Span
+from newsfold.stream.copies.forest import Forest
+from newsfold.stream.copies.similarity import APART, COPY, FIRST_ABRIDGES, SECOND_ABRIDGES, Similarity
 
 EDGE_KINDS = {COPY: "c", FIRST_ABRIDGES: "u", SECOND_ABRIDGES: "d"}
 MEND_REACH = 8  # How many of the survivors before it each one is compared with.

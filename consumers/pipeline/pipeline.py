@@ -7,20 +7,20 @@ from typing import TYPE_CHECKING, NamedTuple
 import numpy as np
 from xxhash import xxh3_64_digest, xxh3_64_intdigest
 
-from consumers.pipeline.admit import Admission, Write, admit
-from consumers.pipeline.batch import Batch, Outcome, Prepared
-from consumers.pipeline.matcher import Candidates, Matcher, Sketches
-from state.graph.link import Attachments, Change, Conflict, Edit, Links, link
-from state.graph.read import read_records, read_retractions
-from state.index.buckets import pack_bands
-from state.index.sketches import Sketch
-from state.namespace import Namespace
-from stream.articles.article import Article
-from stream.articles.rejected import Rejected
-from stream.copies.similarity import Similarity
+from newsfold.consumers.pipeline.admit import Admission, Write, admit
+from newsfold.consumers.pipeline.batch import Batch, Outcome, Prepared
+from newsfold.consumers.pipeline.matcher import Candidates, Matcher, Sketches
+from newsfold.state.graph.link import Attachments, Change, Conflict, Edit, Links, link
+from newsfold.state.graph.read import read_records, read_retractions
+from newsfold.state.index.buckets import pack_bands
+from newsfold.state.index.sketches import Sketch
+from newsfold.state.namespace import Namespace
+from newsfold.stream.articles.article import Article
+from newsfold.stream.articles.rejected import Rejected
+from newsfold.stream.copies.similarity import Similarity
 
 if TYPE_CHECKING:
-    from consumers.enrich import Enricher
+    from newsfold.consumers.enrich import Enricher
 
 Timer = Callable[[str], AbstractContextManager[object]]
 
@@ -119,7 +119,7 @@ class Pipeline:
         """Fill in topics and labels. Returns each fresh article's story, and the lesson for the model job."""
         if not self.enricher or prepared.terms is None:
             return {}, b""
-        from consumers.enrich import Need
+        from newsfold.consumers.enrich import Need
 
         copies = {found.id for found in links if any(link.kind == "c" for link in found.links)}
         kept = [(id, write, write.after) for id, write in admission.writes.items() if write.after]

@@ -5,9 +5,9 @@ from collections.abc import Iterable, Iterator
 from concurrent.futures import Future, ThreadPoolExecutor
 from typing import NamedTuple
 
-from consumers.pipeline.admit import Admission
-from consumers.pipeline.batch import Outcome, Prepared
-from consumers.pipeline.pipeline import Indexed, Pipeline
+from newsfold.consumers.pipeline.admit import Admission
+from newsfold.consumers.pipeline.batch import Outcome, Prepared
+from newsfold.consumers.pipeline.pipeline import Indexed, Pipeline
 
 UNDER_WAY = 2
 

@@ -4,12 +4,12 @@ from typing import Annotated
 
 import msgspec
 
-from state.settings import KeepSettings
-from stream.copies.settings import CopySettings
-from stream.models.settings import ModelSettings
-from stream.models.story_settings import StorySettings
-from stream.settings import Settings, about
-from stream.text.settings import WordSettings
+from newsfold.state.settings import KeepSettings
+from newsfold.stream.copies.settings import CopySettings
+from newsfold.stream.models.settings import ModelSettings
+from newsfold.stream.models.story_settings import StorySettings
+from newsfold.stream.settings import Settings, about
+from newsfold.stream.text.settings import WordSettings
 
 
 class PipelineSettings(Settings, frozen=True):

@@ -3,11 +3,11 @@
 import logging
 from collections import defaultdict, deque
 
-from consumers import metrics
-from consumers.kafka.broker import Message, Sender, TopicPartition
-from consumers.service.intake import Polled
-from stream.articles.rejected import Rejected
-from stream.errors import NewsfoldError
+from newsfold.consumers import metrics
+from newsfold.consumers.kafka.broker import Message, Sender, TopicPartition
+from newsfold.consumers.service.intake import Polled
+from newsfold.stream.articles.rejected import Rejected
+from newsfold.stream.errors import NewsfoldError
 
 log = logging.getLogger(__name__)
 

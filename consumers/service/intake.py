@@ -2,9 +2,9 @@
 
 from typing import Any, NamedTuple
 
-from consumers.kafka.broker import Broker, ConsumerRebalanceListener, Message, OffsetOutOfRange, TopicPartition
-from state.partitions import Partitions, Span, partition_name
-from stream.errors import NewsfoldError, Unavailable
+from newsfold.consumers.kafka.broker import Broker, ConsumerRebalanceListener, Message, OffsetOutOfRange, TopicPartition
+from newsfold.state.partitions import Partitions, Span, partition_name
+from newsfold.stream.errors import NewsfoldError, Unavailable
 
 BATCH_SIZE = 1000
 

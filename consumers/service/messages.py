@@ -4,16 +4,16 @@ from collections.abc import Callable, Collection
 
 import msgspec
 
-from consumers.kafka.broker import Message
-from consumers.kafka.produce import ALREADY_MAPPED
-from consumers.kafka.records import pack_headers
-from consumers.pipeline.batch import Batch, Special
-from consumers.service.intake import Polled
-from stream.articles.article import Article
-from stream.articles.decode import Decoder
-from stream.articles.rejected import Rejected
-from stream.articles.settings import MAX_LENGTHS, InputSettings
-from stream.corrections import Correction
+from newsfold.consumers.kafka.broker import Message
+from newsfold.consumers.kafka.produce import ALREADY_MAPPED
+from newsfold.consumers.kafka.records import pack_headers
+from newsfold.consumers.pipeline.batch import Batch, Special
+from newsfold.consumers.service.intake import Polled
+from newsfold.stream.articles.article import Article
+from newsfold.stream.articles.decode import Decoder
+from newsfold.stream.articles.rejected import Rejected
+from newsfold.stream.articles.settings import MAX_LENGTHS, InputSettings
+from newsfold.stream.corrections import Correction
 
 _PRODUCED = pack_headers([ALREADY_MAPPED])
 

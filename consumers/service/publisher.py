@@ -5,14 +5,14 @@ from contextlib import closing
 
 import msgspec
 
-from consumers import metrics
-from consumers.kafka.broker import Broker, Message, Sender, TopicPartition
-from consumers.service.messages import Journaled
-from state.graph.link import Change
-from state.namespace import Namespace
-from state.outbox.outbox import Mail, Outbox
-from stream.errors import Unavailable
-from stream.results import Result
+from newsfold.consumers import metrics
+from newsfold.consumers.kafka.broker import Broker, Message, Sender, TopicPartition
+from newsfold.consumers.service.messages import Journaled
+from newsfold.state.graph.link import Change
+from newsfold.state.namespace import Namespace
+from newsfold.state.outbox.outbox import Mail, Outbox
+from newsfold.stream.errors import Unavailable
+from newsfold.stream.results import Result
 
 SCAN_WAIT_MS = 200
 SCAN_PATIENCE = 50  # Empty polls in a row.

@@ -4,10 +4,10 @@ from typing import Annotated
 
 import msgspec
 
-from consumers.kafka.settings import KafkaSettings
-from consumers.pipeline.settings import Recipe
-from stream.articles.settings import InputSettings
-from stream.settings import Settings, about
+from newsfold.consumers.kafka.settings import KafkaSettings
+from newsfold.consumers.pipeline.settings import Recipe
+from newsfold.stream.articles.settings import InputSettings
+from newsfold.stream.settings import Settings, about
 
 
 class ServiceSettings(Settings, frozen=True):

@@ -13,9 +13,9 @@ from multiprocessing.process import BaseProcess
 from pathlib import Path
 from typing import Any
 
-from consumers.runtime import plain_cache_error, tune_runtime
-from consumers.service.settings import Plan
-from stream.errors import NewsfoldError, Unavailable
+from newsfold.consumers.runtime import tune_runtime
+from newsfold.consumers.service.settings import Plan
+from newsfold.stream.errors import NewsfoldError, Unavailable
 
 log = logging.getLogger(__name__)
 
@@ -47,7 +47,7 @@ class Supervisor:
 
     def run(self, stop: threading.Event) -> None:
         """Until `stop` is set, or a worker meets what only an operator can put right."""
-        from consumers import metrics
+        from newsfold.consumers import metrics
 
         while not stop.wait(WATCH_SECONDS):
             for number, process in enumerate(self._processes):
@@ -70,7 +70,7 @@ class Supervisor:
             process.kill()
 
     def metrics(self) -> bytes:
-        from consumers import metrics
+        from newsfold.consumers import metrics
 
         return metrics.exposition(self._folder)
 
@@ -98,8 +98,8 @@ def _work(plan: Plan, pulse: Pulse, start_logging: Callable[[], None]) -> None:
     signal.signal(signal.SIGINT, signal.SIG_IGN)  # The supervisor hears the terminal's Ctrl-C too.
     start_logging()
     tune_runtime()
-    from consumers.service.worker import RETRY_SECONDS, Worker
-    from state.connection import plain_errors
+    from newsfold.consumers.service.worker import RETRY_SECONDS, Worker
+    from newsfold.state.connection import plain_errors
 
     parent, told_to_stop = multiprocessing.parent_process(), threading.Event()
 
@@ -108,7 +108,7 @@ def _work(plan: Plan, pulse: Pulse, start_logging: Callable[[], None]) -> None:
 
     while not stopping():
         try:
-            with plain_errors(plan.redis), plain_cache_error():
+            with plain_errors(plan.redis):
                 worker = Worker(plan, pulse.set)
             signal.signal(signal.SIGTERM, lambda *_: told_to_stop.set())
             worker.run(stopping)

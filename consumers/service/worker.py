@@ -8,24 +8,24 @@ from concurrent.futures import Future, ThreadPoolExecutor
 from contextlib import AbstractContextManager, ExitStack, closing
 from typing import Any, NamedTuple
 
-from consumers import metrics
-from consumers.jobs.background import Background
-from consumers.kafka.broker import Broker
-from consumers.pipeline.assembly import ensure_namespace, open_pipeline
-from consumers.pipeline.batch import Prepared
-from consumers.service.dead_letters import DeadLetters
-from consumers.service.intake import Intake, Polled
-from consumers.service.messages import Decoded, MessageReader
-from consumers.service.publisher import Publisher
-from consumers.service.settings import Plan
-from state.connection import RedisFull, RedisUnavailable, connect, plain_errors, run_ids
-from state.graph.link import Change
-from state.graph.separations import apply_separation
-from state.namespace import Namespace
-from state.partitions import Fenced, Partitions
-from state.queries.usage import MEGABYTE, memory
-from stream.clock import now
-from stream.errors import Unavailable
+from newsfold.consumers import metrics
+from newsfold.consumers.jobs.background import Background
+from newsfold.consumers.kafka.broker import Broker
+from newsfold.consumers.pipeline.assembly import ensure_namespace, open_pipeline
+from newsfold.consumers.pipeline.batch import Prepared
+from newsfold.consumers.service.dead_letters import DeadLetters
+from newsfold.consumers.service.intake import Intake, Polled
+from newsfold.consumers.service.messages import Decoded, MessageReader
+from newsfold.consumers.service.publisher import Publisher
+from newsfold.consumers.service.settings import Plan
+from newsfold.state.connection import RedisFull, RedisUnavailable, connect, plain_errors, run_ids
+from newsfold.state.graph.link import Change
+from newsfold.state.graph.separations import apply_separation
+from newsfold.state.namespace import Namespace
+from newsfold.state.partitions import Fenced, Partitions
+from newsfold.state.queries.usage import MEGABYTE, memory
+from newsfold.stream.clock import now
+from newsfold.stream.errors import Unavailable
 
 log = logging.getLogger(__name__)
 

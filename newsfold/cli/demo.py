@@ -6,12 +6,12 @@ from pathlib import Path
 
 import click
 
-from consumers.files.settings import FileSettings
-from consumers.pipeline.settings import Recipe
 from newsfold.cli.service import stop_signal
+from newsfold.consumers.files.settings import FileSettings
+from newsfold.consumers.pipeline.settings import Recipe
 from newsfold.settings import HttpSettings
-from stream.articles.settings import InputSettings
-from stream.clock import now
+from newsfold.stream.articles.settings import InputSettings
+from newsfold.stream.clock import now
 
 log = logging.getLogger(__name__)
 
@@ -26,14 +26,14 @@ def demo(serve: bool, port: int) -> None:
 
     It runs on a temporary embedded Redis, and reads no other setting.
     """
-    from consumers.files.cluster import BATCH_SIZE, FileRun
-    from consumers.files.read import Reader
-    from consumers.pipeline.assembly import open_pipeline
     from newsfold.cli.tour import print_tour
+    from newsfold.consumers.files.cluster import BATCH_SIZE, FileRun
+    from newsfold.consumers.files.read import Reader
+    from newsfold.consumers.pipeline.assembly import open_pipeline
+    from newsfold.state.connection import connect, plain_errors
+    from newsfold.state.embedded import embedded_server
+    from newsfold.state.namespace import Namespace
     from newsfold.web.server import address, listen, serving
-    from state.connection import connect, plain_errors
-    from state.embedded import embedded_server
-    from state.namespace import Namespace
 
     http, recipe = HttpSettings(port=port), Recipe()
     with ExitStack() as stack:

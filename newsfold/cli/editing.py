@@ -5,17 +5,17 @@ import sys
 
 import click
 
-from consumers.files.lines import print_lines
 from newsfold.cli.options import Config, configured
 from newsfold.cli.reading import ids_argument, refuse_missing, valid_ids
 from newsfold.cli.store import any_namespace, stored_namespace
-from state.settings import StoreSettings
-from stream.clock import now
-from stream.copies.settings import CopySettings
-from stream.errors import NotFound, UsageError
-from stream.models.settings import ModelSettings
-from stream.settings import marked
-from stream.text.settings import WordSettings
+from newsfold.consumers.files.lines import print_lines
+from newsfold.state.settings import StoreSettings
+from newsfold.stream.clock import now
+from newsfold.stream.copies.settings import CopySettings
+from newsfold.stream.errors import NotFound, UsageError
+from newsfold.stream.models.settings import ModelSettings
+from newsfold.stream.settings import marked
+from newsfold.stream.text.settings import WordSettings
 
 log = logging.getLogger(__name__)
 
@@ -25,9 +25,9 @@ log = logging.getLogger(__name__)
 @configured(StoreSettings, CopySettings, without=marked(CopySettings, "stored"))
 def delete(config: Config, ids: tuple[str, ...]) -> None:
     """Retract articles, and re-evaluate their clusters."""
-    from consumers.pipeline.assembly import stored_pipeline
-    from consumers.pipeline.editing import retract
-    from state.queries.results import current_results
+    from newsfold.consumers.pipeline.assembly import stored_pipeline
+    from newsfold.consumers.pipeline.editing import retract
+    from newsfold.state.queries.results import current_results
 
     with stored_namespace(config) as namespace:
         deleted = retract(stored_pipeline(namespace, config[CopySettings], WordSettings()), ids, now())
@@ -42,9 +42,9 @@ def delete(config: Config, ids: tuple[str, ...]) -> None:
 @configured(StoreSettings)
 def separate(config: Config, a: str, b: str, undo: bool) -> None:
     """Declare that two articles are not copies, whatever links them later."""
-    from state.graph.read import read_records
-    from state.graph.separations import separate_now, separated_from
-    from state.queries.results import current_results
+    from newsfold.state.graph.read import read_records
+    from newsfold.state.graph.separations import separate_now, separated_from
+    from newsfold.state.queries.results import current_results
 
     if a == b:
         raise UsageError("name two different articles")
@@ -61,7 +61,7 @@ def separate(config: Config, a: str, b: str, undo: bool) -> None:
 @configured(StoreSettings, ModelSettings)
 def recenter(config: Config) -> None:
     """Re-center the topics now."""
-    from consumers.jobs import models
+    from newsfold.consumers.jobs import models
 
     with stored_namespace(config) as namespace:
         print_lines([models.recenter(namespace, config[ModelSettings])])
@@ -72,7 +72,7 @@ def recenter(config: Config) -> None:
 @configured(StoreSettings)
 def drop(config: Config, yes: bool) -> None:
     """Remove a namespace, after confirmation. Stop its service first."""
-    from state import layout
+    from newsfold.state import layout
 
     name = config[StoreSettings].namespace
     if click.get_current_context().get_parameter_source("namespace") is not click.ParameterSource.COMMANDLINE:
@@ -90,8 +90,8 @@ def drop(config: Config, yes: bool) -> None:
 @configured(StoreSettings)
 def reset(config: Config, topic: str) -> None:
     """Forget a topic's offsets, so that the next run reads it from --start. Articles stay."""
-    from state.layout import existing_layout
-    from state.partitions import Partitions
+    from newsfold.state.layout import existing_layout
+    from newsfold.state.partitions import Partitions
 
     with stored_namespace(config) as namespace:
         partitions = Partitions(namespace, existing_layout(namespace).shards)

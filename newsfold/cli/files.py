@@ -8,23 +8,23 @@ from typing import TYPE_CHECKING
 
 import click
 
-from consumers.files.lines import print_lines
-from consumers.files.settings import FileSettings, OutputSettings
-from consumers.kafka.settings import KafkaSettings
 from newsfold.cli.options import Config, configured
 from newsfold.cli.store import any_namespace, recipe, stored_namespace
+from newsfold.consumers.files.lines import print_lines
+from newsfold.consumers.files.settings import FileSettings, OutputSettings
+from newsfold.consumers.kafka.settings import KafkaSettings
 from newsfold.settings import RECIPE, ProduceSettings
-from state.settings import StoreSettings
-from stream.articles.article import Article
-from stream.articles.settings import InputSettings
-from stream.clock import MILLISECOND, now
-from stream.copies.settings import CopySettings
-from stream.errors import UsageError
-from stream.settings import marked
-from stream.text.settings import WordSettings
+from newsfold.state.settings import StoreSettings
+from newsfold.stream.articles.article import Article
+from newsfold.stream.articles.settings import InputSettings
+from newsfold.stream.clock import MILLISECOND, now
+from newsfold.stream.copies.settings import CopySettings
+from newsfold.stream.errors import UsageError
+from newsfold.stream.settings import marked
+from newsfold.stream.text.settings import WordSettings
 
 if TYPE_CHECKING:
-    from consumers.files.read import Reader
+    from newsfold.consumers.files.read import Reader
 
 log = logging.getLogger(__name__)
 
@@ -37,8 +37,8 @@ files_argument = click.argument("files", nargs=-1, required=True, metavar="FILE.
 @configured(OutputSettings, InputSettings, FileSettings, StoreSettings, *RECIPE, without=["max_memory"])
 def cluster(config: Config, files: tuple[str, ...]) -> None:
     """Cluster files (- is standard input), and print a result for each record."""
-    from consumers.files.read import Reader
-    from consumers.files.write import Writer
+    from newsfold.consumers.files.read import Reader
+    from newsfold.consumers.files.write import Writer
 
     store, output, settings = config[StoreSettings], config[OutputSettings], recipe(config)
     if output.stories and settings.pipeline.copies_only:
@@ -46,11 +46,11 @@ def cluster(config: Config, files: tuple[str, ...]) -> None:
     reader = Reader(files, config[InputSettings], config[FileSettings], keep_rows=output.needs_rows)
     writer = Writer(output, reader)
     with any_namespace(store, making=True) as namespace:
-        from consumers.files.cluster import BATCH_SIZE, FileRun
-        from consumers.jobs.expiry import Expiry
-        from consumers.pipeline.assembly import open_pipeline
-        from state.queries.stories import StoryRow, all_stories
-        from state.retention.retention import retention
+        from newsfold.consumers.files.cluster import BATCH_SIZE, FileRun
+        from newsfold.consumers.jobs.expiry import Expiry
+        from newsfold.consumers.pipeline.assembly import open_pipeline
+        from newsfold.state.queries.stories import StoryRow, all_stories
+        from newsfold.state.retention.retention import retention
 
         pipeline, started = open_pipeline(namespace, settings), now()
         lasting = store.redis or store.state
@@ -72,10 +72,10 @@ def cluster(config: Config, files: tuple[str, ...]) -> None:
 @configured(ProduceSettings, InputSettings, FileSettings, KafkaSettings, without=["group", "start"])
 def produce(config: Config, files: tuple[str, ...]) -> None:
     """Feed files to the input topic, keyed by id."""
-    from consumers.files.read import Reader
-    from consumers.kafka import produce as producing
-    from consumers.kafka.broker import Broker
-    from stream.articles.encode import encode
+    from newsfold.consumers.files.read import Reader
+    from newsfold.consumers.kafka import produce as producing
+    from newsfold.consumers.kafka.broker import Broker
+    from newsfold.stream.articles.encode import encode
 
     reader, kafka = Reader(files, config[InputSettings], config[FileSettings]), config[KafkaSettings]
     topic = kafka.input_topic[0]
@@ -96,9 +96,9 @@ def produce(config: Config, files: tuple[str, ...]) -> None:
 )
 def check(config: Config, files: tuple[str, ...]) -> None:
     """Print which stored articles each record matches. Stores nothing."""
-    from consumers.files.read import Reader
-    from consumers.pipeline.assembly import stored_pipeline
-    from consumers.pipeline.inquiries import check_articles
+    from newsfold.consumers.files.read import Reader
+    from newsfold.consumers.pipeline.assembly import stored_pipeline
+    from newsfold.consumers.pipeline.inquiries import check_articles
 
     reader = Reader(files, config[InputSettings], config[FileSettings])
     with stored_namespace(config) as namespace:

@@ -6,11 +6,11 @@ import sys
 
 import click
 
-from consumers.runtime import plain_cache_error, tune_runtime
 from newsfold.cli import demo, editing, files, reading, service, vectors
+from newsfold.consumers.runtime import tune_runtime
 from newsfold.logs import start_logging
 from newsfold.settings import LogSettings
-from stream.errors import NewsfoldError, UsageError
+from newsfold.stream.errors import NewsfoldError, UsageError
 
 log = logging.getLogger(__name__)
 
@@ -36,8 +36,7 @@ def main() -> None:
     tune_runtime()
     start_logging(LogSettings())
     try:
-        with plain_cache_error():
-            newsfold(prog_name="newsfold")
+        newsfold(prog_name="newsfold")
     except NewsfoldError as error:
         log.error("%s", error)
         sys.exit(2 if isinstance(error, UsageError) else 1)

@@ -16,8 +16,8 @@ import msgspec
 
 from newsfold.logs import start_logging
 from newsfold.settings import GROUPS, LogSettings
-from stream.errors import UsageError
-from stream.settings import Settings, declared
+from newsfold.stream.errors import UsageError
+from newsfold.stream.settings import Settings, declared
 
 S = TypeVar("S", bound=Settings)
 Command = Callable[..., Any]

@@ -5,14 +5,14 @@ import logging
 import click
 import msgspec
 
-from consumers.files.lines import print_lines
 from newsfold.cli.options import Config, configured
 from newsfold.cli.store import stored_namespace
-from state.settings import StoreSettings
-from stream.copies.settings import CopySettings
-from stream.errors import NewsfoldError, NotFound
-from stream.settings import marked
-from stream.text.settings import WordSettings
+from newsfold.consumers.files.lines import print_lines
+from newsfold.state.settings import StoreSettings
+from newsfold.stream.copies.settings import CopySettings
+from newsfold.stream.errors import NewsfoldError, NotFound
+from newsfold.stream.settings import marked
+from newsfold.stream.text.settings import WordSettings
 
 log = logging.getLogger(__name__)
 
@@ -39,8 +39,8 @@ def refuse_missing(missing: list[str]) -> None:
 @configured(StoreSettings)
 def lookup(config: Config, ids: tuple[str, ...], members: bool) -> None:
     """Print each article's current result."""
-    from state.queries.articles import headlines, member_ids
-    from state.queries.results import current_results
+    from newsfold.state.queries.articles import headlines, member_ids
+    from newsfold.state.queries.results import current_results
 
     with stored_namespace(config) as namespace:
         results = current_results(namespace, ids)
@@ -57,8 +57,8 @@ def lookup(config: Config, ids: tuple[str, ...], members: bool) -> None:
 @configured(StoreSettings, CopySettings, without=marked(CopySettings, "stored"))
 def explain(config: Config, a: str, b: str) -> None:
     """Say why two articles are or are not copies."""
-    from consumers.pipeline import inquiries
-    from consumers.pipeline.assembly import stored_pipeline
+    from newsfold.consumers.pipeline import inquiries
+    from newsfold.consumers.pipeline.assembly import stored_pipeline
 
     with stored_namespace(config) as namespace:
         copies = config[CopySettings]
@@ -70,7 +70,7 @@ def explain(config: Config, a: str, b: str) -> None:
 @configured(StoreSettings)
 def topics(config: Config, limit: int | None) -> None:
     """List the topics, with sizes, top terms and headlines."""
-    from state.queries import topics as queries
+    from newsfold.state.queries import topics as queries
 
     with stored_namespace(config) as namespace:
         print_lines(queries.topics(namespace, limit))
@@ -82,7 +82,7 @@ def topics(config: Config, limit: int | None) -> None:
 @configured(StoreSettings)
 def stories(config: Config, sort: str, limit: int) -> None:
     """List the largest or the fastest growing stories."""
-    from state.queries.stories import growing_stories, largest_stories
+    from newsfold.state.queries.stories import growing_stories, largest_stories
 
     with stored_namespace(config) as namespace:
         print_lines((largest_stories if sort == "size" else growing_stories)(namespace, limit))
@@ -92,8 +92,8 @@ def stories(config: Config, sort: str, limit: int) -> None:
 @configured(StoreSettings)
 def verify(config: Config) -> None:
     """Check the stored state's invariants, and print any that fail."""
-    from state.queries.usage import article_count
-    from state.verify.verify import findings
+    from newsfold.state.queries.usage import article_count
+    from newsfold.state.verify.verify import findings
 
     with stored_namespace(config) as namespace:
         found, count = findings(namespace), article_count(namespace)

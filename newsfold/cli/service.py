@@ -9,28 +9,28 @@ from tempfile import TemporaryDirectory
 
 import click
 
-from consumers.kafka.settings import KafkaSettings
-from consumers.service.settings import Plan, ServiceSettings
 from newsfold.cli.options import Config, configured
 from newsfold.cli.store import any_namespace, recipe, server_url
+from newsfold.consumers.kafka.settings import KafkaSettings
+from newsfold.consumers.service.settings import Plan, ServiceSettings
 from newsfold.logs import start_logging
 from newsfold.settings import RECIPE, HttpSettings, LogSettings
-from state.settings import StoreSettings
-from stream.articles.settings import InputSettings
-from stream.copies.settings import CopySettings
-from stream.settings import marked
+from newsfold.state.settings import StoreSettings
+from newsfold.stream.articles.settings import InputSettings
+from newsfold.stream.copies.settings import CopySettings
+from newsfold.stream.settings import marked
 
 
 @click.command()
 @configured(KafkaSettings, StoreSettings, HttpSettings, ServiceSettings, InputSettings, *RECIPE)
 def run(config: Config) -> None:
     """Run the service: articles from Kafka, results to Kafka and Redis."""
-    from consumers.kafka.broker import Broker
-    from consumers.pipeline.assembly import ensure_namespace
-    from consumers.service.supervisor import Supervisor
+    from newsfold.consumers.kafka.broker import Broker
+    from newsfold.consumers.pipeline.assembly import ensure_namespace
+    from newsfold.consumers.service.supervisor import Supervisor
+    from newsfold.state.retention.retention import retention
+    from newsfold.stream.articles.decode import Decoder
     from newsfold.web.server import listen, serving
-    from state.retention.retention import retention
-    from stream.articles.decode import Decoder
 
     name, stop = config[StoreSettings].namespace, stop_signal()
     Decoder(config[InputSettings])  # Checks them.

@@ -4,14 +4,14 @@ from collections.abc import Iterator
 from contextlib import ExitStack, closing, contextmanager
 from typing import TYPE_CHECKING
 
-from consumers.pipeline.settings import Recipe
 from newsfold.cli.options import Config
+from newsfold.consumers.pipeline.settings import Recipe
 from newsfold.settings import RECIPE
-from state.settings import DEFAULT_REDIS, StoreSettings
-from stream.errors import NewsfoldError
+from newsfold.state.settings import DEFAULT_REDIS, StoreSettings
+from newsfold.stream.errors import NewsfoldError
 
 if TYPE_CHECKING:
-    from state.namespace import Namespace
+    from newsfold.state.namespace import Namespace
 
 
 def recipe(config: Config) -> Recipe:
@@ -24,7 +24,7 @@ def server_url(settings: StoreSettings, *, temporary: bool = False) -> Iterator[
     if settings.redis or not (settings.state or temporary):
         yield settings.redis or DEFAULT_REDIS
         return
-    from state.embedded import embedded_server
+    from newsfold.state.embedded import embedded_server
 
     with embedded_server(settings.state) as url:
         yield url
@@ -33,8 +33,8 @@ def server_url(settings: StoreSettings, *, temporary: bool = False) -> Iterator[
 @contextmanager
 def any_namespace(settings: StoreSettings, *, making: bool = False) -> Iterator["Namespace"]:
     """`making` creates the --state folder, or a temporary server if no store is named."""
-    from state.connection import connect, plain_errors
-    from state.namespace import Namespace
+    from newsfold.state.connection import connect, plain_errors
+    from newsfold.state.namespace import Namespace
 
     if settings.state and not (making or settings.state.is_dir()):
         raise NewsfoldError(f"--state {settings.state}: no such folder")
@@ -47,7 +47,7 @@ def any_namespace(settings: StoreSettings, *, making: bool = False) -> Iterator[
 @contextmanager
 def stored_namespace(config: Config) -> Iterator["Namespace"]:
     """A namespace that exists, in a format that this release reads."""
-    from state.layout import existing_layout
+    from newsfold.state.layout import existing_layout
 
     with any_namespace(config[StoreSettings]) as namespace:
         existing_layout(namespace)

@@ -7,13 +7,13 @@ from rich.console import Console
 from rich.table import Table
 from rich.text import Text
 
-from consumers.pipeline.inquiries import explain
-from consumers.pipeline.pipeline import Pipeline
-from state.graph.read import read_records
-from state.namespace import Namespace
-from state.queries.articles import StoredArticle, stored_articles
-from state.queries.stories import all_stories
-from state.queries.topics import topics
+from newsfold.consumers.pipeline.inquiries import explain
+from newsfold.consumers.pipeline.pipeline import Pipeline
+from newsfold.state.graph.read import read_records
+from newsfold.state.namespace import Namespace
+from newsfold.state.queries.articles import StoredArticle, stored_articles
+from newsfold.state.queries.stories import all_stories
+from newsfold.state.queries.topics import topics
 
 MOST_ROWS = 5  # Of each section, so that the tour stays short.
 TERMS = 6

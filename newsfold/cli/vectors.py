@@ -5,8 +5,8 @@ from typing import BinaryIO, get_args
 import click
 import msgspec
 
-from stream.errors import UsageError
-from stream.models.settings import MAX_TOPICS, Distance, check_thresholds
+from newsfold.stream.errors import UsageError
+from newsfold.stream.models.settings import MAX_TOPICS, Distance, check_thresholds
 
 
 @click.command()
@@ -41,8 +41,8 @@ def vectors(
     check_thresholds(t1, t2)
     if k is not None and t1 is not None:
         raise UsageError("give either -k, or --t1 and --t2")
-    from stream.models.kmeans import groups, kmeans
-    from stream.models.points import read_points, seeds_of
+    from newsfold.stream.models.kmeans import groups, kmeans
+    from newsfold.stream.models.points import read_points, seeds_of
 
     points = read_points(file)
     found = kmeans(points, seeds_of(points, k, t1, t2, distance), distance, max_iterations, convergence_delta)

@@ -6,22 +6,22 @@ from typing import TYPE_CHECKING, Annotated, Generic, Literal, TypeVar
 import msgspec
 from msgspec import Meta
 
+from newsfold.state.queries import clusters as cluster_queries
+from newsfold.state.queries import recent
+from newsfold.state.queries import stories as story_queries
+from newsfold.state.queries import topics as topic_queries
+from newsfold.state.queries.articles import Headline, StoredArticle, stored_articles
+from newsfold.state.queries.clusters import Report, Source
+from newsfold.state.queries.stories import Story
+from newsfold.state.queries.topics import Topic
+from newsfold.stream.articles.settings import MAX_LENGTHS, InputSettings
+from newsfold.stream.clock import now
+from newsfold.stream.errors import NotFound
 from newsfold.web.endpoints import View
 from newsfold.web.store import Store
-from state.queries import clusters as cluster_queries
-from state.queries import recent
-from state.queries import stories as story_queries
-from state.queries import topics as topic_queries
-from state.queries.articles import Headline, StoredArticle, stored_articles
-from state.queries.clusters import Report, Source
-from state.queries.stories import Story
-from state.queries.topics import Topic
-from stream.articles.settings import MAX_LENGTHS, InputSettings
-from stream.clock import now
-from stream.errors import NotFound
 
 if TYPE_CHECKING:
-    from consumers.pipeline.inquiries import Check, Explanation
+    from newsfold.consumers.pipeline.inquiries import Check, Explanation
 
 T = TypeVar("T")
 
@@ -109,7 +109,7 @@ def search(store: Store, q: Words, limit: Limit = 20, offset: Offset = 0) -> Pag
 
 def explain(store: Store, a: ArticleId, b: ArticleId) -> "Explanation":
     """Why two articles are or are not copies."""
-    from consumers.pipeline import inquiries
+    from newsfold.consumers.pipeline import inquiries
 
     with ExitStack() as stack:
         return inquiries.explain(store.namespace, a, b, lambda: stack.enter_context(store.pipeline()))
@@ -117,8 +117,8 @@ def explain(store: Store, a: ArticleId, b: ArticleId) -> "Explanation":
 
 def check(store: Store, body: bytes) -> "Check":
     """Which stored articles this one matches, the strongest first. Stores nothing."""
-    from consumers.pipeline.inquiries import check_articles
-    from stream.articles.decode import Decoder
+    from newsfold.consumers.pipeline.inquiries import check_articles
+    from newsfold.stream.articles.decode import Decoder
 
     given = Decoder(InputSettings()).decode(body, "check")
     with store.pipeline() as pipeline:

@@ -13,16 +13,16 @@ from starlette.routing import Mount, Route
 from starlette.staticfiles import StaticFiles
 from starlette.types import ASGIApp, Message, Receive, Scope, Send
 
-from consumers.files.lines import json_lines
+from newsfold.consumers.files.lines import json_lines
 from newsfold.settings import HttpSettings
+from newsfold.stream.articles.rejected import Rejected
+from newsfold.stream.errors import NewsfoldError, NotFound
 from newsfold.web import api, console, openapi
 from newsfold.web.access import refusal
 from newsfold.web.endpoints import route
 from newsfold.web.probes import ReaderAlone, Service, probe_routes
 from newsfold.web.rendering import render
 from newsfold.web.store import Store
-from stream.articles.rejected import Rejected
-from stream.errors import NewsfoldError, NotFound
 
 HEADERS = {
     "Content-Security-Policy": (

@@ -4,9 +4,9 @@ import itertools
 from datetime import datetime
 from typing import NamedTuple
 
-from state.namespace import Namespace
-from state.queries.stories import story_sizes
-from stream.clock import EPOCH, MILLISECOND, iso
+from newsfold.state.namespace import Namespace
+from newsfold.state.queries.stories import story_sizes
+from newsfold.stream.clock import EPOCH, MILLISECOND, iso
 
 BARS = 24
 SECOND = 1000

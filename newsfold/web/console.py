@@ -4,18 +4,18 @@ from contextlib import suppress
 from datetime import timedelta
 from typing import Any
 
+from newsfold.state.queries.articles import headlines
+from newsfold.state.queries.clusters import CLUSTER_ID, any_member
+from newsfold.state.queries.stories import GROWTH_WINDOW, Story, describe_stories, latest_news, story_count
+from newsfold.state.queries.topics import topic_terms
+from newsfold.state.queries.usage import article_count
+from newsfold.stream.clock import MILLISECOND, iso
+from newsfold.stream.errors import NotFound
 from newsfold.web import api
 from newsfold.web.api import ArticleId, Id, Offset, Order, Words
 from newsfold.web.charts import growth_chart, milliseconds
 from newsfold.web.endpoints import View
 from newsfold.web.store import Store
-from state.queries.articles import headlines
-from state.queries.clusters import CLUSTER_ID, any_member
-from state.queries.stories import GROWTH_WINDOW, Story, describe_stories, latest_news, story_count
-from state.queries.topics import topic_terms
-from state.queries.usage import article_count
-from stream.clock import MILLISECOND, iso
-from stream.errors import NotFound
 
 TREND_WINDOW = 3 * GROWTH_WINDOW // MILLISECOND
 SHORTEST_SPAN = timedelta(hours=1) // MILLISECOND

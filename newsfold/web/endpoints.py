@@ -13,8 +13,8 @@ from starlette.requests import ClientDisconnect, Request
 from starlette.responses import Response
 from starlette.routing import Route
 
+from newsfold.stream.articles.settings import InputSettings
 from newsfold.web.store import Store
-from stream.articles.settings import InputSettings
 
 MAX_BODY_BYTES = InputSettings().max_article_bytes
 

@@ -30,7 +30,7 @@ class NewArticle(msgspec.Struct):
 
 @functools.cache
 def description() -> dict[str, Any]:
-    from consumers.pipeline import inquiries
+    from newsfold.consumers.pipeline import inquiries
 
     answers = [get_type_hints(view, localns=vars(inquiries))["return"] for view in VIEWS.values()]
     (problem, article, *schemas), components = msgspec.json.schema_components(

@@ -8,9 +8,9 @@ from starlette.requests import Request
 from starlette.responses import PlainTextResponse, Response
 from starlette.routing import Route
 
+from newsfold.stream.errors import NewsfoldError
 from newsfold.web.endpoints import on_a_thread
 from newsfold.web.store import Store
-from stream.errors import NewsfoldError
 
 METRICS_TYPE = "text/plain; version=0.0.4; charset=utf-8"
 THREADS = 4  # For each probe alone, so that it never queues behind slow pages.

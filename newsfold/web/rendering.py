@@ -6,9 +6,9 @@ from urllib.parse import urlencode
 
 import jinja2
 
+from newsfold.state.queries.recent import RECENT_ARTICLES
+from newsfold.state.queries.stories import REPORTS_SOUGHT_AMONG
 from newsfold.web.charts import milliseconds
-from state.queries.recent import RECENT_ARTICLES
-from state.queries.stories import REPORTS_SOUGHT_AMONG
 
 # The first that matches wins: Japanese and Korean use Han characters too.
 SCRIPTS = {

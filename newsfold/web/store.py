@@ -5,15 +5,15 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from typing import TYPE_CHECKING
 
-from state.connection import connect, plain_errors
-from state.layout import Layout, existing_layout, stored_layout
-from state.namespace import Namespace
-from stream.copies.settings import CopySettings
-from stream.errors import Unavailable
-from stream.text.settings import WordSettings
+from newsfold.state.connection import connect, plain_errors
+from newsfold.state.layout import Layout, existing_layout, stored_layout
+from newsfold.state.namespace import Namespace
+from newsfold.stream.copies.settings import CopySettings
+from newsfold.stream.errors import Unavailable
+from newsfold.stream.text.settings import WordSettings
 
 if TYPE_CHECKING:
-    from consumers.pipeline.pipeline import Pipeline
+    from newsfold.consumers.pipeline.pipeline import Pipeline
 
 TURN_SECONDS = 10  # How long a request waits for the pipeline, which compiles kernels on its first use.
 
@@ -43,7 +43,7 @@ class Store:
         if not self._turn.acquire(timeout=TURN_SECONDS):
             raise Unavailable("other comparisons are in hand: try again")
         try:
-            from consumers.pipeline.assembly import stored_pipeline
+            from newsfold.consumers.pipeline.assembly import stored_pipeline
 
             layout = existing_layout(self.namespace)
             if not self._built or self._built[0] != layout:

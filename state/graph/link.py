@@ -4,12 +4,12 @@ from typing import NamedTuple
 
 import msgspec
 
-from state.graph.records import Content
-from state.namespace import Namespace
-from state.partitions import Fenced, Span
-from state.scripts import Script
-from stream.corrections import Correction
-from stream.results import Status
+from newsfold.state.graph.records import Content
+from newsfold.state.namespace import Namespace
+from newsfold.state.partitions import Fenced, Span
+from newsfold.state.scripts import Script
+from newsfold.stream.corrections import Correction
+from newsfold.stream.results import Status
 
 PARTS = ("work", "records", "nodes", "clusters", "split", "dbscan", "edits", "link")
 LINK = Script("clock.lua", "bulk.lua", *(f"graph/{part}.lua" for part in PARTS))

@@ -3,9 +3,9 @@
 from collections.abc import Callable, Iterator, Sequence
 from typing import TypeVar
 
-from state.graph.records import Node, Record, decode_node, decode_record
-from state.namespace import Namespace
-from state.scripts import chunks
+from newsfold.state.graph.records import Node, Record, decode_node, decode_record
+from newsfold.state.namespace import Namespace
+from newsfold.state.scripts import chunks
 
 T = TypeVar("T")
 

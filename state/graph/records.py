@@ -2,7 +2,7 @@
 
 import msgspec
 
-from stream.results import Role
+from newsfold.stream.results import Role
 
 
 class Content(msgspec.Struct, array_like=True, omit_defaults=True, gc=False):

@@ -3,12 +3,12 @@
 import msgspec
 from msgspec.structs import replace
 
-from state.graph.link import Change, link
-from state.graph.read import read_records, walk_cluster
-from state.layout import existing_layout
-from state.namespace import Namespace
-from stream.copies.forest import Forest
-from stream.corrections import Correction
+from newsfold.state.graph.link import Change, link
+from newsfold.state.graph.read import read_records, walk_cluster
+from newsfold.state.layout import existing_layout
+from newsfold.state.namespace import Namespace
+from newsfold.stream.copies.forest import Forest
+from newsfold.stream.corrections import Correction
 
 
 def separate_now(namespace: Namespace, a: str, b: str, now: int, *, undo: bool = False) -> None:

@@ -5,10 +5,10 @@ from collections.abc import Iterator, Sequence
 import numpy as np
 from numpy.typing import NDArray
 
-from state.index.sketches import Sketch, encode
-from state.namespace import Namespace
-from state.partitions import Fenced, Span
-from state.scripts import Script, chunks
+from newsfold.state.index.sketches import Sketch, encode
+from newsfold.state.namespace import Namespace
+from newsfold.state.partitions import Fenced, Span
+from newsfold.state.scripts import Script, chunks
 
 MEET = Script("clock.lua", "bulk.lua", "index/marks.lua", "index/meet.lua")
 LEAVE = Script("bulk.lua", "index/leave.lua")

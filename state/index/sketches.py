@@ -4,9 +4,9 @@ from collections.abc import Iterable, Sequence
 
 import msgspec
 
-from state.namespace import Namespace
-from state.partitions import Fenced, Span
-from state.scripts import Script, chunks
+from newsfold.state.namespace import Namespace
+from newsfold.state.partitions import Fenced, Span
+from newsfold.state.scripts import Script, chunks
 
 STORE = Script("clock.lua", "bulk.lua", "index/marks.lua", "index/store.lua", grows=True)
 FORGET = Script("index/forget.lua")

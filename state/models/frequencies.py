@@ -8,10 +8,10 @@ import numpy as np
 from numpy.typing import NDArray
 from scipy.sparse import csr_array
 
-from state.namespace import Namespace
-from state.scripts import Script
-from stream.text.weights import FULL, PAGE_WIDTH, PAGES, FrequencyTable
-from stream.text.words import Terms
+from newsfold.state.namespace import Namespace
+from newsfold.state.scripts import Script
+from newsfold.stream.text.weights import FULL, PAGE_WIDTH, PAGES, FrequencyTable
+from newsfold.stream.text.words import Terms
 
 # All pages are shared once in so many articles: a quarter of those seen so far, within these bounds.
 SHORTEST_ROUND, LONGEST_ROUND = PAGES, 4096

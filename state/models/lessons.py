@@ -1,8 +1,8 @@
 """What the model job learns from: waiting lessons, the sample of articles, and the names of labels."""
 
-from state.namespace import Namespace
-from state.scripts import Script
-from stream.models.settings import MAX_LABELS
+from newsfold.state.namespace import Namespace
+from newsfold.state.scripts import Script
+from newsfold.stream.models.settings import MAX_LABELS
 
 LESSONS_A_READ = 4  # A lesson may hold megabytes.
 ARTICLES_A_READ = 400

@@ -12,9 +12,9 @@ from typing import Generic, TypeVar
 
 import msgspec
 
-from state.models.status import ModelStatus, Snapshot, download
-from state.namespace import Namespace
-from state.scripts import Argument, Script
+from newsfold.state.models.status import ModelStatus, Snapshot, download
+from newsfold.state.namespace import Namespace
+from newsfold.state.scripts import Argument, Script
 
 JOB = "models"
 CHUNK_BYTES = 500_000  # With its header, under 512 KiB. Past that, Redis allocates 640.

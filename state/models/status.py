@@ -4,9 +4,9 @@ from typing import Literal
 
 import msgspec
 
-from state.namespace import Namespace
-from stream.errors import Unavailable
-from stream.models.summary import TopicSummary
+from newsfold.state.namespace import Namespace
+from newsfold.stream.errors import Unavailable
+from newsfold.stream.models.summary import TopicSummary
 
 Snapshot = Literal["topic_model", "summaries", "classifier", "checkpoint"]
 

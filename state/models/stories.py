@@ -12,15 +12,15 @@ import numpy as np
 from numpy.typing import NDArray
 from scipy.sparse import csr_array
 
-from state.models.story_keeping import LOG_FILES
-from state.namespace import Namespace
-from state.scripts import Argument, Script
-from stream.articles.article import Article
-from stream.models.stories import BACKFILL, LIVE, Placements, Scratch, place
-from stream.models.story_profiles import DAY, profiles
-from stream.models.story_settings import StorySettings
-from stream.models.story_window import END, FIRST, STEP, Window, extend
-from stream.text.words import Terms
+from newsfold.state.models.story_keeping import LOG_FILES
+from newsfold.state.namespace import Namespace
+from newsfold.state.scripts import Argument, Script
+from newsfold.stream.articles.article import Article
+from newsfold.stream.models.stories import BACKFILL, LIVE, Placements, Scratch, place
+from newsfold.stream.models.story_profiles import DAY, profiles
+from newsfold.stream.models.story_settings import StorySettings
+from newsfold.stream.models.story_window import END, FIRST, STEP, Window, extend
+from newsfold.stream.text.words import Terms
 
 ARTICLES_PER_TURN = 1000
 # A turn takes some milliseconds. This is how long a worker that dies in one holds up the others. One that overruns

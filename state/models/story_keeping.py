@@ -2,8 +2,8 @@
 
 from collections.abc import Sequence
 
-from state.namespace import Namespace
-from state.scripts import Script
+from newsfold.state.namespace import Namespace
+from newsfold.state.scripts import Script
 
 LOG_FILES = ("clock.lua", "models/story_log.lua")
 

@@ -6,12 +6,12 @@ from typing import Literal
 
 import msgspec
 
-from state.graph.link import Attachments, Change, link, settle
-from state.namespace import Namespace
-from state.queries.results import current_results
-from state.scripts import Script, chunks
-from stream.corrections import Correction
-from stream.results import Result, Status
+from newsfold.state.graph.link import Attachments, Change, link, settle
+from newsfold.state.namespace import Namespace
+from newsfold.state.queries.results import current_results
+from newsfold.state.scripts import Script, chunks
+from newsfold.stream.corrections import Correction
+from newsfold.stream.results import Result, Status
 
 TAKE = Script("outbox/take.lua")
 DONE = Script("outbox/done.lua")

@@ -4,12 +4,12 @@ from collections.abc import Sequence
 
 import msgspec
 
-from state.graph.read import read_records
-from state.graph.records import Record
-from state.namespace import Namespace
-from state.queries.results import current_results
-from stream.clock import iso
-from stream.results import Result, Role
+from newsfold.state.graph.read import read_records
+from newsfold.state.graph.records import Record
+from newsfold.state.namespace import Namespace
+from newsfold.state.queries.results import current_results
+from newsfold.stream.clock import iso
+from newsfold.stream.results import Result, Role
 
 DATED_RANK = 25  # Characters before the id. See graph/clusters.lua.
 

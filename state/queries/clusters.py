@@ -5,11 +5,11 @@ from collections.abc import Sequence
 
 import msgspec
 
-from state.namespace import Namespace
-from state.queries.articles import Headline, follow_redirects, headlines, member_ids
-from state.queries.recent import RECENT_ARTICLES, recent_member
-from state.queries.results import current_results
-from stream.errors import NotFound
+from newsfold.state.namespace import Namespace
+from newsfold.state.queries.articles import Headline, follow_redirects, headlines, member_ids
+from newsfold.state.queries.recent import RECENT_ARTICLES, recent_member
+from newsfold.state.queries.results import current_results
+from newsfold.stream.errors import NotFound
 
 SOURCES_SOUGHT_AMONG = 2000  # Members. Redis counts a cluster's sources, but cannot list them.
 CLUSTER_ID = re.compile(r"c[0-9a-f]{9,24}")  # See graph/records.lua.

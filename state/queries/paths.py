@@ -2,12 +2,12 @@
 
 import msgspec
 
-from state.graph.read import walk_cluster
-from state.graph.records import Edge
-from state.namespace import Namespace
-from state.queries.articles import headlines
-from stream.copies.evidence import Evidence, describe
-from stream.errors import NotFound
+from newsfold.state.graph.read import walk_cluster
+from newsfold.state.graph.records import Edge
+from newsfold.state.namespace import Namespace
+from newsfold.state.queries.articles import headlines
+from newsfold.stream.copies.evidence import Evidence, describe
+from newsfold.stream.errors import NotFound
 
 MOST_VISITED = 20_000
 RELATIONS = {"c": "copy", "u": "abridges", "d": "abridged_by"}

@@ -6,11 +6,11 @@ import unicodedata
 from collections import Counter
 from collections.abc import Iterator, Sequence
 
-from state.graph.read import read_records
-from state.graph.records import Record
-from state.namespace import Namespace
-from state.queries.articles import Headline, headline
-from state.retention.retention import arrived_ids
+from newsfold.state.graph.read import read_records
+from newsfold.state.graph.records import Record
+from newsfold.state.namespace import Namespace
+from newsfold.state.queries.articles import Headline, headline
+from newsfold.state.retention.retention import arrived_ids
 
 RECENT_ARTICLES = 50_000
 IDS_AT_ONCE = 2000

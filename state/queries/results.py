@@ -4,10 +4,10 @@ from collections.abc import Sequence
 
 import msgspec
 
-from state.graph.records import decode_record, decode_summary
-from state.namespace import Namespace
-from state.scripts import Script, chunks
-from stream.results import Result
+from newsfold.state.graph.records import decode_record, decode_summary
+from newsfold.state.namespace import Namespace
+from newsfold.state.scripts import Script, chunks
+from newsfold.stream.results import Result
 
 READ = Script("bulk.lua", "queries/results.lua", writes=False)
 

@@ -6,12 +6,12 @@ from datetime import timedelta
 
 import msgspec
 
-from state.graph.read import read_records
-from state.graph.records import Record
-from state.models.story_keeping import story_terms
-from state.namespace import Namespace
-from state.scripts import Script, chunks
-from stream.clock import MILLISECOND, iso
+from newsfold.state.graph.read import read_records
+from newsfold.state.graph.records import Record
+from newsfold.state.models.story_keeping import story_terms
+from newsfold.state.namespace import Namespace
+from newsfold.state.scripts import Script, chunks
+from newsfold.stream.clock import MILLISECOND, iso
 
 GROWTH = Script("queries/growth.lua", writes=False)
 GROWTH_WINDOW = timedelta(hours=24)

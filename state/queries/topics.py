@@ -2,11 +2,11 @@
 
 import msgspec
 
-from state.models.status import topic_summaries
-from state.namespace import Namespace
-from state.queries.articles import headlines
-from state.queries.usage import article_count
-from stream.models.summary import TopicSummary
+from newsfold.state.models.status import topic_summaries
+from newsfold.state.namespace import Namespace
+from newsfold.state.queries.articles import headlines
+from newsfold.state.queries.usage import article_count
+from newsfold.stream.models.summary import TopicSummary
 
 HEADLINES = 3
 

@@ -2,8 +2,8 @@
 
 from typing import NamedTuple
 
-from state.connection import primaries
-from state.namespace import Namespace
+from newsfold.state.connection import primaries
+from newsfold.state.namespace import Namespace
 
 MEGABYTE = 1 << 20
 

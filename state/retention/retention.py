@@ -4,9 +4,9 @@ from datetime import timedelta
 
 import msgspec
 
-from state.namespace import Namespace
-from state.scripts import Script
-from stream.clock import MILLISECOND
+from newsfold.state.namespace import Namespace
+from newsfold.state.scripts import Script
+from newsfold.stream.clock import MILLISECOND
 
 SWEEP = Script("bulk.lua", "retention/sweep.lua")
 SETTLE = Script("retention/settle.lua")

@@ -2,7 +2,7 @@
 
 import msgspec
 
-from state.graph.records import Node, Record, Summary
+from newsfold.state.graph.records import Node, Record, Summary
 
 
 class Stored(msgspec.Struct):

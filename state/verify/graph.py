@@ -3,9 +3,9 @@
 from collections import defaultdict
 from collections.abc import Iterator
 
-from state.graph.records import Edge
-from state.verify.findings import Finding, Stored
-from stream.copies.forest import Forest
+from newsfold.state.graph.records import Edge
+from newsfold.state.verify.findings import Finding, Stored
+from newsfold.stream.copies.forest import Forest
 
 REVERSE = {"c": "c", "u": "d", "d": "u"}
 

@@ -6,14 +6,14 @@ from typing import Any
 
 import msgspec
 
-from state.graph.link import settle
-from state.graph.records import decode_node, decode_record, decode_summary
-from state.index.sketches import REF_BYTES
-from state.layout import existing_layout
-from state.namespace import Namespace
-from state.retention.retention import arrived_ids
-from state.verify.findings import Finding, Stored
-from state.verify.graph import check_clusters, check_edges
+from newsfold.state.graph.link import settle
+from newsfold.state.graph.records import decode_node, decode_record, decode_summary
+from newsfold.state.index.sketches import REF_BYTES
+from newsfold.state.layout import existing_layout
+from newsfold.state.namespace import Namespace
+from newsfold.state.retention.retention import arrived_ids
+from newsfold.state.verify.findings import Finding, Stored
+from newsfold.state.verify.graph import check_clusters, check_edges
 
 PASSES = 3
 PAGE = 1000

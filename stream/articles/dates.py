@@ -5,8 +5,8 @@ import unicodedata
 from contextlib import suppress
 from datetime import UTC, datetime, timedelta, tzinfo
 
-from stream.articles.rejected import quoted
-from stream.errors import UsageError
+from newsfold.stream.articles.rejected import quoted
+from newsfold.stream.errors import UsageError
 
 EPOCH = datetime(1970, 1, 1, tzinfo=UTC)
 MILLISECOND = timedelta(milliseconds=1)

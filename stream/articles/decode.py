@@ -8,13 +8,13 @@ from typing import Any
 import msgspec
 from xxhash import xxh3_64_hexdigest
 
-from stream.articles.article import Article
-from stream.articles.dates import Dates
-from stream.articles.fields import FIELDS, KAFKA_KEY, MISSING, find_layout, follow, listed, parse_mapping
-from stream.articles.markup import plain_text
-from stream.articles.rejected import Rejected, oversized
-from stream.articles.settings import MAX_LENGTHS, InputSettings
-from stream.articles.values import as_string, mend, overlong, parse_object
+from newsfold.stream.articles.article import Article
+from newsfold.stream.articles.dates import Dates
+from newsfold.stream.articles.fields import FIELDS, KAFKA_KEY, MISSING, find_layout, follow, listed, parse_mapping
+from newsfold.stream.articles.markup import plain_text
+from newsfold.stream.articles.rejected import Rejected, oversized
+from newsfold.stream.articles.settings import MAX_LENGTHS, InputSettings
+from newsfold.stream.articles.values import as_string, mend, overlong, parse_object
 
 PLAIN_TEXT = "text/plain"
 

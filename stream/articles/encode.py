@@ -2,9 +2,9 @@
 
 import msgspec
 
-from stream.articles.article import Article
-from stream.articles.dates import EPOCH, MILLISECOND
-from stream.articles.decode import PLAIN_TEXT
+from newsfold.stream.articles.article import Article
+from newsfold.stream.articles.dates import EPOCH, MILLISECOND
+from newsfold.stream.articles.decode import PLAIN_TEXT
 
 
 def encode(article: Article) -> bytes:

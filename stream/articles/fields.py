@@ -5,8 +5,8 @@ import unicodedata
 from collections.abc import Iterable, Sequence
 from typing import Any, NamedTuple
 
-from stream.articles.rejected import quoted
-from stream.errors import UsageError
+from newsfold.stream.articles.rejected import quoted
+from newsfold.stream.errors import UsageError
 
 KAFKA_KEY = "@key"
 MISSING: Any = object()

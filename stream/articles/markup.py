@@ -2,7 +2,7 @@
 
 import re
 
-from stream.articles.rejected import Rejected
+from newsfold.stream.articles.rejected import Rejected
 
 # Building a tree can cost the square of the number of tags, where they are left open.
 MAX_TAGS = 30_000

@@ -2,7 +2,7 @@
 
 from typing import Annotated
 
-from stream.settings import Settings, about
+from newsfold.stream.settings import Settings, about
 
 # The most characters in each field that is stored. An id may be as long as a URL, which stands in for it.
 MAX_LENGTHS = {"id": 4096, "url": 4096, "title": 4096, "source": 512, "label": 200}

@@ -6,8 +6,8 @@ from typing import Any
 
 import msgspec
 
-from stream.articles.rejected import Rejected, quoted, undecodable
-from stream.articles.settings import MAX_LENGTHS
+from newsfold.stream.articles.rejected import Rejected, quoted, undecodable
+from newsfold.stream.articles.settings import MAX_LENGTHS
 
 _SURROGATE = re.compile("[\ud800-\udfff]")
 _LARGEST_EXACT_FLOAT = 2**53

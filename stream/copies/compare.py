@@ -1,17 +1,16 @@
 """Measures pairs of stored sketches. `verdict.py` decides what the measurements mean.
 
 Sets of 16-bit values are tables with a byte for every value. Whoever marks one clears it again.
-numba's cache watches this file alone: after a change to `leads.py` or `body.py`, delete `__pycache__`.
 """
 
 import numpy as np
-from numba import njit
 from numba.extending import register_jitable
 from numpy.typing import NDArray
 
-from stream.copies import body
-from stream.copies.body import Cells, Marks, Side, Sides
-from stream.copies.leads import compare_leads
+from newsfold.stream.compiling import kernel
+from newsfold.stream.copies import body
+from newsfold.stream.copies.body import Cells, Marks, Side, Sides
+from newsfold.stream.copies.leads import compare_leads
 
 LEAST_CONTAINMENT = 0.25
 SAMPLING_SLACK = 2  # Shingles. A small sample rules nothing out.
@@ -22,7 +21,7 @@ STRANGER_HEADLINE = 0.3
 _PRESENT, _COUNTED = 1, 2
 
 
-@njit(cache=True, nogil=True)
+@kernel()
 def compare_all(
     cells: Cells,
     bounds: NDArray[np.int64],

@@ -3,16 +3,16 @@
 from collections.abc import Sequence
 
 import numpy as np
-from numba import njit
 from numpy.typing import NDArray
 
-from stream.articles.article import Article
-from stream.copies.settings import CopySettings
-from stream.copies.similarity import APART, COPY, Sketches, Verdicts
-from stream.text.kernels import scramble
-from stream.text.settings import WordSettings
-from stream.text.weights import FrequencyTable
-from stream.text.words import FEATURES, Segmenter
+from newsfold.stream.articles.article import Article
+from newsfold.stream.compiling import kernel
+from newsfold.stream.copies.settings import CopySettings
+from newsfold.stream.copies.similarity import APART, COPY, Sketches, Verdicts
+from newsfold.stream.text.kernels import scramble
+from newsfold.stream.text.settings import WordSettings
+from newsfold.stream.text.weights import FrequencyTable
+from newsfold.stream.text.words import FEATURES, Segmenter
 
 FEWEST_KEYWORDS = 10  # An article with fewer links to nothing.
 # A word in one article of 20 is as good a keyword as any rarer one, and is likelier to be shared, so it wins a tie.
@@ -67,13 +67,13 @@ class KeywordSimilarity:
         return Verdicts(np.where(linked, COPY, APART).astype(np.uint8), evidence)
 
 
-@njit(cache=True, nogil=True, inline="always")
+@kernel(inline=True)
 def _hash(keyword: int, band: int) -> int:
     once = scramble(band * FEATURES + keyword + 1)
     return scramble(once ^ once >> 32)
 
 
-@njit(cache=True, nogil=True)
+@kernel()
 def _minhash(keywords: NDArray[np.int32], bands: NDArray[np.int64]) -> None:
     for band in range(len(bands) if len(keywords) else 0):
         least = _hash(keywords[0], band)
@@ -82,7 +82,7 @@ def _minhash(keywords: NDArray[np.int32], bands: NDArray[np.int64]) -> None:
         bands[band] = least
 
 
-@njit(cache=True, nogil=True)
+@kernel()
 def _jaccard(keywords: NDArray[np.int32], bounds: NDArray[np.int64], pairs: NDArray[np.int64]) -> NDArray[np.float64]:
     found, held, marked = np.empty(len(pairs)), np.zeros(FEATURES, np.uint8), keywords[:0]
     for pair in range(len(pairs)):

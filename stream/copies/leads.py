@@ -9,9 +9,9 @@ import numpy as np
 from numba.extending import register_jitable
 from numpy.typing import NDArray
 
-from stream.copies import body
-from stream.copies.body import Cells, Marks, Side, Sides
-from stream.text.tokens import CAPITALIZED, CLASS_MASK, HASH_SHIFT, NUMBER, SIGN, SMALL_WORD, widen
+from newsfold.stream.copies import body
+from newsfold.stream.copies.body import Cells, Marks, Side, Sides
+from newsfold.stream.text.tokens import CAPITALIZED, CLASS_MASK, HASH_SHIFT, NUMBER, SIGN, SMALL_WORD, widen
 
 Numbers = NDArray[np.int32]
 

@@ -2,11 +2,11 @@
 
 import numpy as np
 
-from stream.copies.compare import LEAST_CONTAINMENT
-from stream.copies.evidence import Finding
-from stream.copies.leads import WHOLE_HEADLINE_TERMS
-from stream.copies.pairs import Flags, Pairs, share
-from stream.copies.settings import Strictness
+from newsfold.stream.copies.compare import LEAST_CONTAINMENT
+from newsfold.stream.copies.evidence import Finding
+from newsfold.stream.copies.leads import WHOLE_HEADLINE_TERMS
+from newsfold.stream.copies.pairs import Flags, Pairs, share
+from newsfold.stream.copies.settings import Strictness
 
 # Lengths in words. The shorter a text, the less a copy may differ from it.
 NAME = 4

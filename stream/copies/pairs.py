@@ -3,7 +3,7 @@
 import numpy as np
 from numpy.typing import NDArray
 
-from stream.copies.body import Sides
+from newsfold.stream.copies.body import Sides
 
 Values = NDArray[np.float32]
 Flags = NDArray[np.bool_]

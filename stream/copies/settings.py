@@ -4,7 +4,7 @@ from typing import Annotated, Literal
 
 from msgspec import Meta
 
-from stream.settings import Settings, about
+from newsfold.stream.settings import Settings, about
 
 Strictness = Literal["loose", "normal", "strict"]
 

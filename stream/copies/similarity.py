@@ -6,7 +6,7 @@ from typing import NamedTuple, Protocol
 import numpy as np
 from numpy.typing import NDArray
 
-from stream.articles.article import Article
+from newsfold.stream.articles.article import Article
 
 # What a pair (first, second) turns out to be.
 APART = 0

@@ -1,13 +1,13 @@
 """From tokens to what is kept of an article: its LSH bucket keys and its body (see `body.py`)."""
 
 import numpy as np
-from numba import njit
 from numba.extending import register_jitable
 from numpy.typing import NDArray
 
-from stream.copies import body
-from stream.copies.body import Cells
-from stream.text.tokens import CAPITALIZED, CLASS_MASK, HASH_SHIFT, NUMBER, SIGN, absorb, widen
+from newsfold.stream.compiling import kernel
+from newsfold.stream.copies import body
+from newsfold.stream.copies.body import Cells
+from newsfold.stream.text.tokens import CAPITALIZED, CLASS_MASK, HASH_SHIFT, NUMBER, SIGN, absorb, widen
 
 Hashes = NDArray[np.uint32]
 
@@ -22,7 +22,7 @@ _KEY_MASK = (1 << 48) - 1
 _WORD_SHIFT, _SIGN_SHIFT = 22, 13
 
 
-@njit(cache=True, nogil=True)
+@kernel()
 def sketch_all(
     tokens: Hashes,
     bounds: NDArray[np.int64],

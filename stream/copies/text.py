@@ -6,12 +6,12 @@ from itertools import pairwise
 import numpy as np
 from numpy.typing import NDArray
 
-from stream.articles.article import Article
-from stream.copies import body, compare, leads, verdict
-from stream.copies.settings import CopySettings
-from stream.copies.similarity import Sketches, Verdicts
-from stream.copies.sketch import HEADLINE, WHOLE, sketch_all
-from stream.text.tokens import tokenize
+from newsfold.stream.articles.article import Article
+from newsfold.stream.copies import body, compare, leads, verdict
+from newsfold.stream.copies.settings import CopySettings
+from newsfold.stream.copies.similarity import Sketches, Verdicts
+from newsfold.stream.copies.sketch import HEADLINE, WHOLE, sketch_all
+from newsfold.stream.text.tokens import tokenize
 
 # The part of an article that each band covers, in half-words. A flash or a cut copy shares little of a whole
 # report but most of its first lines. A different number of bands takes this pattern as far as it goes, or repeats it.

@@ -3,12 +3,12 @@
 import numpy as np
 from numpy.typing import NDArray
 
-from stream.copies.body import Sides
-from stream.copies.evidence import FULL, STEPS_PER_DOUBLING, Finding
-from stream.copies.objections import BRIEF, FLASH, MUCH_SHORTER, objections
-from stream.copies.pairs import Flags, Pairs, Values
-from stream.copies.settings import Strictness
-from stream.copies.similarity import APART, COPY, FIRST_ABRIDGES, SECOND_ABRIDGES, Verdicts
+from newsfold.stream.copies.body import Sides
+from newsfold.stream.copies.evidence import FULL, STEPS_PER_DOUBLING, Finding
+from newsfold.stream.copies.objections import BRIEF, FLASH, MUCH_SHORTER, objections
+from newsfold.stream.copies.pairs import Flags, Pairs, Values
+from newsfold.stream.copies.settings import Strictness
+from newsfold.stream.copies.similarity import APART, COPY, FIRST_ABRIDGES, SECOND_ABRIDGES, Verdicts
 
 # A logistic regression on `features`. benchmarks/copy_weights.py fits it.
 WEIGHTS = np.array([-7.8, 9.3, 5.4], np.float32)

@@ -7,7 +7,7 @@ import numpy as np
 from numpy.typing import NDArray
 from scipy.sparse import csr_array
 
-from stream.text.words import FEATURES
+from newsfold.stream.text.words import FEATURES
 
 MAX_WORDS = 500  # Distinct words that the models read of one article.
 MAX_COUNT = 255

@@ -8,9 +8,10 @@ the model errs on it, which spends the counts on what tells labels apart.
 from typing import NamedTuple
 
 import numpy as np
-from numba import njit
 from numpy.typing import NDArray
 from scipy.sparse import csr_array
+
+from newsfold.stream.compiling import kernel
 
 CELLS = 1 << 22  # Rows times labels. More labels fold more words into one row.
 MAX_ROWS = 1 << 19
@@ -80,7 +81,7 @@ Ints = NDArray[np.int32]
 Floats = NDArray[np.float64]
 
 
-@njit(cache=True, nogil=True)
+@kernel()
 def _set_offsets(totals: Floats, recipe: Recipe, words: int, offsets: Floats) -> None:
     spread, everything = recipe.smoothing * words, totals[0].sum()
     for label in range(totals.shape[1]):
@@ -89,7 +90,7 @@ def _set_offsets(totals: Floats, recipe: Recipe, words: int, offsets: Floats) ->
         offsets[1, label] = np.log((rival + spread) / (own + spread) / words)
 
 
-@njit(nogil=True)
+@kernel()
 def _score(weights: Table, offsets: Floats, features: Ints, values: Table, found: Floats) -> None:
     mass = values.sum()
     sums = np.zeros(len(found), np.float32)
@@ -101,7 +102,7 @@ def _score(weights: Table, offsets: Floats, features: Ints, values: Table, found
         found[label] = offsets[0, label] + mass * offsets[1, label] + sums[label]
 
 
-@njit(cache=True, nogil=True)
+@kernel()
 def _scores(weights: Table, offsets: Floats, ends: Ints, features: Ints, values: Table) -> Floats:
     found = np.empty((len(ends) - 1, weights.shape[1]))
     for article in range(len(found)):
@@ -110,7 +111,7 @@ def _scores(weights: Table, offsets: Floats, ends: Ints, features: Ints, values:
     return found
 
 
-@njit(nogil=True, error_model="numpy")
+@kernel(error_model="numpy")
 def _count(counts: Table, weights: Table, recipe: Recipe, side: int, label: int, features: Ints, values: Table) -> None:
     # Two loops: with no logarithm between them, the first one's many cache misses overlap.
     smoothing, rows = np.float32(recipe.smoothing), features & (len(weights) - 1)
@@ -122,7 +123,7 @@ def _count(counts: Table, weights: Table, recipe: Recipe, side: int, label: int,
         weights[row, label] = np.log(ratios[place])
 
 
-@njit(cache=True, nogil=True)
+@kernel()
 def _learn(
     counts: Table,
     totals: Floats,

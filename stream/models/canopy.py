@@ -6,9 +6,9 @@ from typing import NamedTuple
 
 import numpy as np
 
-from stream.errors import UsageError
-from stream.models.distances import Dense, Indices, Points, dense, distances
-from stream.models.settings import MAX_TOPICS, Distance
+from newsfold.stream.errors import UsageError
+from newsfold.stream.models.distances import Dense, Indices, Points, dense, distances
+from newsfold.stream.models.settings import MAX_TOPICS, Distance
 
 PROBE = 1_500  # Points that thresholds are measured on.
 T1_SHARE = 1 / 20  # Of the points, around a typical one.

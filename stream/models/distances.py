@@ -6,7 +6,7 @@ import numpy as np
 from numpy.typing import NDArray
 from scipy.sparse import csr_array
 
-from stream.models.settings import Distance
+from newsfold.stream.models.settings import Distance
 
 Dense = NDArray[np.floating[Any]]
 Points = Dense | csr_array

@@ -5,8 +5,8 @@ from typing import NamedTuple, cast
 import numpy as np
 from scipy.sparse import csr_array
 
-from stream.models.distances import Dense, Indices, Points, dense, distances, nearest, paired
-from stream.models.settings import Distance
+from newsfold.stream.models.distances import Dense, Indices, Points, dense, distances, nearest, paired
+from newsfold.stream.models.settings import Distance
 
 CAREFUL_SEEDS = 200  # Beyond this many, K-Means++ costs more than K-Means itself and gains little.
 

@@ -8,11 +8,11 @@ import numpy as np
 from numpy.typing import NDArray
 from scipy.sparse import csr_array
 
-from stream.models import bayes, calibration
-from stream.models.arrays import Thin
-from stream.models.bags import Counts, pack, unit_rows, unpack
-from stream.models.rehearsal import Rehearsal
-from stream.models.settings import MAX_LABELS
+from newsfold.stream.models import bayes, calibration
+from newsfold.stream.models.arrays import Thin
+from newsfold.stream.models.bags import Counts, pack, unit_rows, unpack
+from newsfold.stream.models.rehearsal import Rehearsal
+from newsfold.stream.models.settings import MAX_LABELS
 
 HISTORY = 2_000  # Latest predictions that confidence and accuracy are measured on.
 SLICE = 1_000  # Examples weighed at once.

@@ -5,10 +5,10 @@ from collections.abc import Iterable
 
 import numpy as np
 
-from stream.errors import NewsfoldError, UsageError
-from stream.models.canopy import adaptive_seeds, canopy_seeds
-from stream.models.distances import Dense
-from stream.models.settings import Distance
+from newsfold.stream.errors import NewsfoldError, UsageError
+from newsfold.stream.models.canopy import adaptive_seeds, canopy_seeds
+from newsfold.stream.models.distances import Dense
+from newsfold.stream.models.settings import Distance
 
 LARGEST = 1e100  # Beyond this, sums of squares could overflow.
 

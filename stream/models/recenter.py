@@ -8,14 +8,14 @@ import numpy as np
 from scipy.sparse import csr_array
 from xxhash import xxh3_64_hexdigest
 
-from stream.models.canopy import adaptive_seeds, canopy_seeds
-from stream.models.distances import Dense, Indices, paired
-from stream.models.kmeans import Clustering, groups, kmeans, membership, spread_seeds, totals
-from stream.models.sample import Sample
-from stream.models.settings import MAX_TOPICS, ModelSettings
-from stream.models.space import Vocabulary, embed, principal_axes
-from stream.models.summary import TopicSummary
-from stream.models.topics import NO_TOPIC, Topics
+from newsfold.stream.models.canopy import adaptive_seeds, canopy_seeds
+from newsfold.stream.models.distances import Dense, Indices, paired
+from newsfold.stream.models.kmeans import Clustering, groups, kmeans, membership, spread_seeds, totals
+from newsfold.stream.models.sample import Sample
+from newsfold.stream.models.settings import MAX_TOPICS, ModelSettings
+from newsfold.stream.models.space import Vocabulary, embed, principal_axes
+from newsfold.stream.models.summary import TopicSummary
+from newsfold.stream.models.topics import NO_TOPIC, Topics
 
 MIN_DIMENSIONS, MAX_DIMENSIONS = 48, 128
 BATCH = 2_048

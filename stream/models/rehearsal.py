@@ -9,7 +9,7 @@ import numpy as np
 from numpy.lib.stride_tricks import sliding_window_view
 from numpy.typing import NDArray
 
-from stream.models.bags import Bags, Counts, pack, unpack
+from newsfold.stream.models.bags import Bags, Counts, pack, unpack
 
 KEPT = 2_000  # Examples, shared evenly among the labels.
 RUN = 8  # Examples of one label in a row.

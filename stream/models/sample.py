@@ -7,7 +7,7 @@ import numpy as np
 from numpy.typing import NDArray
 from xxhash import xxh3_64_intdigest
 
-from stream.models.bags import Bags, Counts, pack, unpack
+from newsfold.stream.models.bags import Bags, Counts, pack, unpack
 
 PAGE = 200  # Articles. At most half a megabyte of counts.
 

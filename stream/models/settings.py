@@ -5,8 +5,8 @@ from typing import Annotated, Literal
 
 from msgspec import Meta
 
-from stream.errors import UsageError
-from stream.settings import Settings, about
+from newsfold.stream.errors import UsageError
+from newsfold.stream.settings import Settings, about
 
 Distance = Literal["cosine", "euclidean", "pearson"]
 

@@ -10,9 +10,9 @@ import numpy as np
 from numpy.typing import NDArray
 from scipy.sparse import csr_array
 
-from stream.models.bags import Counts, unit_rows
-from stream.models.distances import Dense, unit
-from stream.text.words import FEATURES
+from newsfold.stream.models.bags import Counts, unit_rows
+from newsfold.stream.models.distances import Dense, unit
+from newsfold.stream.text.words import FEATURES
 
 MAX_VOCABULARY = 16_000
 SPARE_DIMENSIONS = 10

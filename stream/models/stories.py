@@ -4,11 +4,11 @@ import math
 from typing import NamedTuple
 
 import numpy as np
-from numba import njit
 from numpy.typing import NDArray
 
-from stream.models.story_profiles import FEATURE_MASK, KEYWORDS, UNIT, heaviest
-from stream.models.story_window import (
+from newsfold.stream.compiling import kernel
+from newsfold.stream.models.story_profiles import FEATURE_MASK, KEYWORDS, UNIT, heaviest
+from newsfold.stream.models.story_window import (
     ALL_TIME,
     BUCKET_DEPTH,
     END,
@@ -23,7 +23,7 @@ from stream.models.story_window import (
     locate,
     steps_after,
 )
-from stream.text.counting import FEATURE_BITS
+from newsfold.stream.text.counting import FEATURE_BITS
 
 # Old news has a window of its own, so that a backfill closes no live story. An article may join a story of either.
 LIVE, BACKFILL = 0, 1
@@ -60,7 +60,7 @@ class Scratch(NamedTuple):
         return cls(np.zeros(FEATURE_MASK + 1, np.uint8), np.zeros(size, np.uint32))
 
 
-@njit(cache=True, nogil=True)
+@kernel()
 def place(
     windows: tuple[Window, Window],
     scratch: Scratch,
@@ -101,7 +101,7 @@ def place(
     return Placements(stories, joined, names)
 
 
-@njit(cache=True, nogil=True)
+@kernel()
 def _story_taken(windows: tuple[Window, Window], fingerprint: int) -> tuple[bool, int]:
     """Whether this very article has taken a step, as in a batch that is repeated, and its story if so."""
     for ring, _, buckets, span in windows:
@@ -114,14 +114,14 @@ def _story_taken(windows: tuple[Window, Window], fingerprint: int) -> tuple[bool
     return False, fingerprint
 
 
-@njit(cache=True, nogil=True)
+@kernel()
 def _mark(ranks: NDArray[np.uint8], keywords: NDArray[np.uint32], on: int) -> None:
     for rank, keyword in enumerate(keywords):
         if keyword:
             ranks[keyword & FEATURE_MASK] = (rank + 1) * on
 
 
-@njit(cache=True, nogil=True)
+@kernel()
 def _candidates(window: Window, votes: NDArray[np.uint32], profile: np.void) -> NDArray[np.int64]:
     """The slots of the stories that are listed under most of the article's first keywords."""
     _, replaced, buckets, _ = window
@@ -145,7 +145,7 @@ def _candidates(window: Window, votes: NDArray[np.uint32], profile: np.void) -> 
     return best[:kept] & SLOT_MASK
 
 
-@njit(cache=True, nogil=True)
+@kernel()
 def _nearest(window: Window, scratch: Scratch, profile: np.void, doubt: float, at_home: bool) -> tuple[float, int]:
     """The best story's similarity, less all that raises the threshold for it, and its slot."""
     ring, ranks, end = window.steps, scratch.ranks, window.span[END]
@@ -172,7 +172,7 @@ def _nearest(window: Window, scratch: Scratch, profile: np.void, doubt: float, a
     return best, best_slot
 
 
-@njit(cache=True, nogil=True)
+@kernel()
 def _merge(step: np.void, story: np.void, ranks: NDArray[np.uint8], steps_back: int) -> None:
     """Turn the `step` of an article alone into that of `story` with the article in it."""
     size = story["size"]
@@ -192,13 +192,13 @@ def _merge(step: np.void, story: np.void, ranks: NDArray[np.uint8], steps_back: 
     step["behind"] = (story["behind"] + steps_back) * size / (size + 1)
 
 
-@njit(cache=True, nogil=True, inline="always")
+@kernel(inline=True)
 def _pull(size: int) -> float:
     """About the length of the sum of `size` unit vectors of one story, which do not all point the same way."""
     return math.sqrt(size + 0.4 * size * (size - 1.0))
 
 
-@njit(cache=True, nogil=True)
+@kernel()
 def _name(
     names: NDArray[np.int32], centroid: NDArray[np.uint32], ranks: NDArray[np.uint8], entries: NDArray[np.int32]
 ) -> None:

@@ -4,15 +4,15 @@ import math
 from collections.abc import Sequence
 
 import numpy as np
-from numba import njit
 from numpy.typing import NDArray
 from scipy.sparse import csr_array
 from xxhash import xxh3_64_intdigest
 
-from stream.articles.article import Article
-from stream.text.counting import FEATURE_BITS
-from stream.text.kernels import scramble
-from stream.text.words import Terms
+from newsfold.stream.articles.article import Article
+from newsfold.stream.compiling import kernel
+from newsfold.stream.text.counting import FEATURE_BITS
+from newsfold.stream.text.kernels import scramble
+from newsfold.stream.text.words import Terms
 
 KEYWORDS = 48
 # A keyword is its weight << FEATURE_BITS | its feature, so keywords sort by weight. A list of them runs from the
@@ -51,7 +51,7 @@ def profiles(terms: Terms, vectors: "csr_array[np.float32]", articles: Sequence[
     return found
 
 
-@njit(cache=True, nogil=True)
+@kernel()
 def heaviest(
     weights: NDArray[np.float32], features: NDArray[np.int32], keywords: NDArray[np.uint32]
 ) -> NDArray[np.int32]:
@@ -84,7 +84,7 @@ def heaviest(
     return order
 
 
-@njit(cache=True, nogil=True)
+@kernel()
 def _fill(
     found: NDArray[np.void],
     bounds: NDArray[np.int32],

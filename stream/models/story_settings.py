@@ -2,7 +2,7 @@
 
 from typing import Annotated
 
-from stream.settings import Settings, about
+from newsfold.stream.settings import Settings, about
 
 
 class StorySettings(Settings, frozen=True):

@@ -7,11 +7,11 @@ that append the same steps hold the same stories, and the oldest steps can be dr
 from typing import NamedTuple
 
 import numpy as np
-from numba import njit
 from numpy.typing import NDArray
 
-from stream.models.story_profiles import FEATURE_MASK, KEYWORDS
-from stream.text.kernels import scramble
+from newsfold.stream.compiling import kernel
+from newsfold.stream.models.story_profiles import FEATURE_MASK, KEYWORDS
+from newsfold.stream.text.kernels import scramble
 
 STEP = np.dtype(
     [
@@ -53,24 +53,24 @@ class Window(NamedTuple):
         return self.steps.take(np.arange(number, self.span[END]), mode="wrap")
 
 
-@njit(cache=True, nogil=True, inline="always")
+@kernel(inline=True)
 def key_of(keyword: int, period: int) -> int:
     return scramble(period * (FEATURE_MASK + 1) + (keyword & FEATURE_MASK))
 
 
-@njit(cache=True, nogil=True, inline="always")
+@kernel(inline=True)
 def locate(key: int, buckets: int) -> tuple[int, int]:
     """A key's bucket, and the tag that tells its postings from most others there."""
     return key >> 31 & buckets - 1, key >> 56 & 0xFF or 1
 
 
-@njit(cache=True, nogil=True, inline="always")
+@kernel(inline=True)
 def steps_after(slot: int, end: int, size: int) -> int:
     """How many steps have come since the one in `slot`."""
     return (end - 1 - slot) % size
 
 
-@njit(cache=True, nogil=True)
+@kernel()
 def extend(window: Window, steps: NDArray[np.void]) -> None:
     """Append steps, over the oldest."""
     ring, replaced, buckets, span = window

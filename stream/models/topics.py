@@ -5,10 +5,10 @@ from functools import cached_property
 import msgspec
 import numpy as np
 
-from stream.models.bags import Counts
-from stream.models.distances import Indices, nearest
-from stream.models.settings import Distance
-from stream.models.space import Vocabulary, embed
+from newsfold.stream.models.bags import Counts
+from newsfold.stream.models.distances import Indices, nearest
+from newsfold.stream.models.settings import Distance
+from newsfold.stream.models.space import Vocabulary, embed
 
 NO_TOPIC = -1
 

@@ -1,11 +1,10 @@
 """jieba's segmentation, compiled: the likeliest route through the dictionary, then Viterbi over what is left."""
 
 import numpy as np
-from numba import njit
 from numpy.typing import NDArray
 
-from stream.text.kernels import kernel
-from stream.text.lexicon import (
+from newsfold.stream.compiling import kernel
+from newsfold.stream.text.lexicon import (
     FIRST_HAN,
     HAS_LONGER,
     KEY_SHIFT,
@@ -32,12 +31,12 @@ _NEVER = 1 << 60
 _B, _M, _E, _S = range(4)
 
 
-@njit(cache=True, nogil=True)
+@kernel()
 def new_route(characters: int) -> NDArray[np.int64]:
     return np.empty((characters + 1, SHORT), np.int64)
 
 
-@njit(cache=True, nogil=True, inline="always")
+@kernel(inline=True)
 def is_han(point: int) -> bool:
     return FIRST_HAN <= point <= LAST_HAN
 
@@ -78,13 +77,13 @@ def look_up(trie: NDArray[np.int64], text: NDArray[np.uint32], route: NDArray[np
             walks = going
 
 
-@njit(cache=True, nogil=True, inline="always")
+@kernel(inline=True)
 def _through(node: int, rest: int, length: int) -> int:
     """Ranks a route that starts with this word: by cost, and the longer word on a tie."""
     return (cost_of(node) + rest << 7 | 127 - length) if cost_of(node) != NO_WORD else _NEVER
 
 
-@njit(cache=True, nogil=True, inline="always")
+@kernel(inline=True)
 def find_route(lexicon: Lexicon, text: NDArray[np.uint32], start: int, end: int, route: NDArray[np.int64]) -> int:
     """After `look_up`, find the cheapest way from each character to `end`, and return its cost from `start`."""
     trie, beyond = lexicon.trie, _NEVER >> 7
@@ -113,7 +112,7 @@ def find_route(lexicon: Lexicon, text: NDArray[np.uint32], start: int, end: int,
     return rest_1
 
 
-@njit(cache=True, nogil=True, inline="always")
+@kernel(inline=True)
 def segment(lexicon: Lexicon, text: NDArray[np.uint32], start: int, end: int, route: NDArray[np.int64]) -> None:
     """Split a run of Han characters, letters and digits. Stepping from `start` by LENGTH visits its words."""
     find_route(lexicon, text, start, end, route)
@@ -129,7 +128,7 @@ def segment(lexicon: Lexicon, text: NDArray[np.uint32], start: int, end: int, ro
         at = stop if stop > at else at + route[at, LENGTH]
 
 
-@njit(cache=True, nogil=True, inline="always")
+@kernel(inline=True)
 def _is_word(trie: NDArray[np.int64], text: NDArray[np.uint32], start: int, end: int) -> bool:
     slot = ROOT
     for at in range(start, end):
@@ -139,12 +138,12 @@ def _is_word(trie: NDArray[np.int64], text: NDArray[np.uint32], start: int, end:
     return bool(cost_of(trie[slot]) != NO_WORD)
 
 
-@njit(cache=True, nogil=True, inline="always")
+@kernel(inline=True)
 def _better(first: float, first_state: int, second: float, second_state: int) -> tuple[float, int]:
     return (first, first_state) if first >= second else (second, second_state)
 
 
-@njit(cache=True, nogil=True, inline="always")
+@kernel(inline=True)
 def _guess_words(lexicon: Lexicon, text: NDArray[np.uint32], start: int, end: int, route: NDArray[np.int64]) -> None:
     """Find words that the dictionary lacks, mostly names, in a run of lone characters. Ties go as in jieba."""
     first, step, emit = lexicon.starts, lexicon.steps, lexicon.emissions

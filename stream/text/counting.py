@@ -3,14 +3,14 @@
 import math
 
 import numpy as np
-from numba import njit
 from numpy.typing import NDArray
 
-from stream.text import chinese
-from stream.text.fold import KIND_MASK, KIND_SHIFT, POINT_MASK, ROUGH, SILENT
-from stream.text.kernels import kernel, scramble
-from stream.text.lexicon import COST_UNIT, Lexicon
-from stream.text.spans import find_words
+from newsfold.stream.compiling import kernel
+from newsfold.stream.text import chinese
+from newsfold.stream.text.fold import KIND_MASK, KIND_SHIFT, POINT_MASK, ROUGH, SILENT
+from newsfold.stream.text.kernels import scramble
+from newsfold.stream.text.lexicon import COST_UNIT, Lexicon
+from newsfold.stream.text.spans import find_words
 
 FEATURE_BITS = 20
 
@@ -25,7 +25,7 @@ _TYPICAL_LENGTH = 500  # Words in an article, to turn a share of jieba's words i
 _DIGIT_BITS = FEATURE_BITS // 2  # Features are sorted in two counting passes, which takes linear time on any text.
 
 
-@njit(cache=True, nogil=True)
+@kernel()
 def fold_texts(
     table: NDArray[np.uint32], points: NDArray[np.uint32], ends: NDArray[np.int64]
 ) -> tuple[NDArray[np.uint32], NDArray[np.int64], NDArray[np.bool_]]:
@@ -43,7 +43,7 @@ def fold_texts(
     return folded[:size], new_ends, rough
 
 
-@njit(cache=True, nogil=True, inline="always")
+@kernel(inline=True)
 def _hashes(text: NDArray[np.uint32], start: int, end: int) -> tuple[int, int]:
     """An odd hash of a word, and its feature, which a plural shares with its singular."""
     whole = stem = 0
@@ -53,7 +53,7 @@ def _hashes(text: NDArray[np.uint32], start: int, end: int) -> tuple[int, int]:
     return whole | 1, (stem if plural else whole) >> 64 - FEATURE_BITS & (1 << FEATURE_BITS) - 1
 
 
-@njit(cache=True, nogil=True, inline="always")
+@kernel(inline=True)
 def _slot_of(listed: NDArray[np.int64], word: int) -> int:
     slot = word >> 36 & len(listed) - 1
     while listed[slot] != 0 and listed[slot] != word:
@@ -61,7 +61,7 @@ def _slot_of(listed: NDArray[np.int64], word: int) -> int:
     return slot
 
 
-@njit(cache=True, nogil=True)
+@kernel()
 def list_words(
     text: NDArray[np.uint32], ends: NDArray[np.int64], priors: NDArray[np.float32]
 ) -> tuple[NDArray[np.int64], NDArray[np.float32]]:
@@ -96,7 +96,7 @@ def _drop_stop_words(
     return kept
 
 
-@njit(cache=True, nogil=True)
+@kernel()
 def _sort_by_digit(keys: NDArray[np.int64], into: NDArray[np.int64], shift: int, tally: NDArray[np.int32]) -> None:
     tally[:] = 0
     for key in keys:
@@ -109,7 +109,7 @@ def _sort_by_digit(keys: NDArray[np.int64], into: NDArray[np.int64], shift: int,
         tally[key >> shift & len(tally) - 1] += 1
 
 
-@njit(cache=True, nogil=True)
+@kernel()
 def count_words(
     lexicon: Lexicon,
     scripts: NDArray[np.uint8],
@@ -146,6 +146,6 @@ def count_words(
     return counts[:size].copy(), features[:size].copy(), bounds
 
 
-@njit(cache=True, nogil=True, inline="always")
+@kernel(inline=True)
 def _guess_prior(cost: int) -> float:
     return min(max(_TYPICAL_LENGTH * math.exp(-cost / COST_UNIT), RARE), COMMON) if cost else RARE

@@ -1,4 +1,4 @@
-"""Builds the folding table from Unicode's data and OpenCC's: `python -m stream.text.fold_table`.
+"""Builds the folding table from Unicode's data and OpenCC's: `python -m newsfold.stream.text.fold_table`.
 
 The table ships built, so that workers on different versions of Python sketch an article alike.
 """
@@ -10,7 +10,7 @@ import numpy as np
 import opencc
 from numpy.typing import NDArray
 
-from stream.text import fold
+from newsfold.stream.text import fold
 
 UNSPACED_SCRIPTS = ("CJK", "IDEOGRAPHIC", "HIRAGANA", "KATAKANA", "BOPOMOFO", "THAI", "LAO", "KHMER", "MYANMAR")
 OPTIONAL_MARKS = ("ARABIC", "HEBREW", "VARIATION")

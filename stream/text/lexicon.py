@@ -10,11 +10,11 @@ from pathlib import Path
 from typing import Any, NamedTuple
 
 import numpy as np
-from numba import njit
 from numpy.typing import NDArray
 
-from stream.text.fold import POINT_MASK, TABLE, code_points
-from stream.text.kernels import scramble
+from newsfold.stream.compiling import kernel
+from newsfold.stream.text.fold import POINT_MASK, TABLE, code_points
+from newsfold.stream.text.kernels import scramble
 
 LONGEST_WORD = 64  # Characters. The limit keeps segmentation linear whatever the dictionary holds.
 FIRST_HAN, LAST_HAN = 0x4E00, 0x9FD5  # The range that jieba segments.
@@ -74,17 +74,17 @@ def jieba_lexicon(extra_characters: int = 0) -> Lexicon:
     )
 
 
-@njit(cache=True, nogil=True, inline="always")
+@kernel(inline=True)
 def key_of(parent: int, point: int) -> int:
     return parent << 17 | point & 0x1FFFF
 
 
-@njit(cache=True, nogil=True, inline="always")
+@kernel(inline=True)
 def first_slot(key: int, size: int) -> int:
     return scramble(key) >> 38 & size - 1
 
 
-@njit(cache=True, nogil=True, inline="always")
+@kernel(inline=True)
 def slot_of(trie: NDArray[np.int64], parent: int, point: int) -> int:
     """Where the node that follows `parent` by `point` is, or the empty slot where it would be."""
     key = key_of(parent, point)
@@ -94,12 +94,12 @@ def slot_of(trie: NDArray[np.int64], parent: int, point: int) -> int:
     return slot
 
 
-@njit(cache=True, nogil=True, inline="always")
+@kernel(inline=True)
 def cost_of(node: int) -> int:
     return node >> 1 & _COST_MASK
 
 
-@njit(cache=True, nogil=True)
+@kernel()
 def insert(trie: NDArray[np.int64], word: NDArray[np.uint32], cost: int, overrule: bool) -> None:
     """Add a word. One that is there already keeps the lower cost, unless this one is to `overrule` it."""
     slot = ROOT
@@ -113,7 +113,7 @@ def insert(trie: NDArray[np.int64], word: NDArray[np.uint32], cost: int, overrul
         trie[slot] += (cost - known) << 1
 
 
-@njit(cache=True, nogil=True)
+@kernel()
 def _insert_all(
     trie: NDArray[np.int64], points: NDArray[np.uint32], spans: NDArray[np.int64], costs: NDArray[np.int64]
 ) -> None:
@@ -121,7 +121,7 @@ def _insert_all(
         insert(trie, points[spans[word, 0] : spans[word, 1]], costs[word], False)
 
 
-@njit(cache=True, nogil=True)
+@kernel()
 def _parse(lines: NDArray[np.uint32]) -> tuple[NDArray[np.int64], NDArray[np.int64]]:
     """Where each word starts and ends, and its count, from lines of `word count tag`."""
     size = (lines == ord("\n")).sum() + 1

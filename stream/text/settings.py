@@ -3,7 +3,7 @@
 from pathlib import Path
 from typing import Annotated
 
-from stream.settings import Settings, about
+from newsfold.stream.settings import Settings, about
 
 
 class WordSettings(Settings, frozen=True):

@@ -3,12 +3,11 @@
 import unicodedata
 
 import numpy as np
-from numba import njit
 from numpy.typing import NDArray
 
-from stream.text import chinese, fold
-from stream.text.kernels import kernel
-from stream.text.lexicon import FIRST_HAN, LAST_HAN, LONGEST_WORD, Lexicon
+from newsfold.stream.compiling import kernel
+from newsfold.stream.text import chinese, fold
+from newsfold.stream.text.lexicon import FIRST_HAN, LAST_HAN, LONGEST_WORD, Lexicon
 
 # What a character is to the word finder.
 GAP = 0
@@ -84,13 +83,13 @@ def find_words(
     return found
 
 
-@njit(cache=True, nogil=True, inline="always")
+@kernel(inline=True)
 def _note(words: NDArray[np.int64], found: int, start: int, length: int, cost: int) -> int:
     words[found, 0], words[found, 1], words[found, 2] = start, length, cost
     return found + (1 < length <= LONGEST_WORD)
 
 
-@njit(cache=True, nogil=True, inline="always")
+@kernel(inline=True)
 def _is_inside_number(text: NDArray[np.uint32], at: int) -> bool:
     separates = text[at] == ord(".") or text[at] == ord(",")
     return bool(separates and ord("0") <= text[at - 1] <= ord("9") and ord("0") <= text[at + 1] <= ord("9"))

@@ -8,12 +8,12 @@ from collections.abc import Callable, Sequence
 from typing import NamedTuple, cast
 
 import numpy as np
-from numba import njit
 from numba.extending import register_jitable
 from numpy.typing import NDArray
 
-from stream.text import fold
-from stream.text.fold import DIGIT, GAP, KIND_MASK, KIND_SHIFT, LETTER, POINT_MASK, SILENT
+from newsfold.stream.compiling import kernel
+from newsfold.stream.text import fold
+from newsfold.stream.text.fold import DIGIT, GAP, KIND_MASK, KIND_SHIFT, LETTER, POINT_MASK, SILENT
 
 # A token is 32 bits: a hash of its folded characters, then CAPITALIZED, then its class.
 CLASS_MASK = 3
@@ -85,7 +85,7 @@ def _split_all(texts: Sequence[str]) -> tuple[NDArray[np.uint32], NDArray[np.int
     return tokens[: bounds[-1]], bounds, rough
 
 
-@njit(cache=True, nogil=True)
+@kernel()
 def _split(
     points: NDArray[np.uint32],
     table: NDArray[np.uint32],
@@ -127,13 +127,13 @@ def _split(
         bounds[text + 1], rough[text] = count, flags & fold.ROUGH != 0
 
 
-@njit(inline="always")
+@kernel(inline=True)
 def absorb(digest: int, value: int) -> int:
     """Add `value` to a 64-bit hash. The arithmetic is unsigned, as numba leaves signed overflow undefined."""
     return widen((np.uint64(digest) + np.uint64(value)) * np.uint64(_GOLDEN))
 
 
-@njit(inline="always")
+@kernel(inline=True)
 def _entry(points: NDArray[np.uint32], table: NDArray[np.uint32], at: int) -> int:
     # Unsigned indices spare numba's check for negative ones.
     return widen(table[min(points[np.uint64(at)], np.uint32(fold.TABLE_SIZE - 1))])

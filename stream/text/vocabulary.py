@@ -4,10 +4,10 @@ import math
 import re
 from pathlib import Path
 
-from stream.errors import UsageError
-from stream.text import chinese, lexicon
-from stream.text.fold import code_points, fold
-from stream.text.lexicon import COST_UNIT, LONGEST_WORD, MOST_EXTRA_CHARACTERS, NO_WORD, Lexicon
+from newsfold.stream.errors import UsageError
+from newsfold.stream.text import chinese, lexicon
+from newsfold.stream.text.fold import code_points, fold
+from newsfold.stream.text.lexicon import COST_UNIT, LONGEST_WORD, MOST_EXTRA_CHARACTERS, NO_WORD, Lexicon
 
 STOP_WORDS = Path(__file__).with_name("stop_words.txt")
 COMMON_WORDS = Path(__file__).with_name("common_words.txt")

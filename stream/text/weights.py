@@ -4,11 +4,11 @@ import math
 from typing import Any
 
 import numpy as np
-from numba import njit
 from numpy.typing import NDArray
 from scipy.sparse import csr_array
 
-from stream.text.words import FEATURES, Terms
+from newsfold.stream.compiling import kernel
+from newsfold.stream.text.words import FEATURES, Terms
 
 PAGES = 64
 PAGE_WIDTH = FEATURES // PAGES
@@ -25,8 +25,8 @@ class FrequencyTable:
     The features are split into pages, each with its own count of articles, so that a page can be shared or
     replaced alone. A page that fills up is halved, which lets old news fade.
 
-    >>> from stream.articles.article import Article
-    >>> from stream.text.words import Segmenter, WordSettings
+    >>> from newsfold.stream.articles.article import Article
+    >>> from newsfold.stream.text.words import Segmenter, WordSettings
     >>> terms = Segmenter(WordSettings()).read([Article("a", "cocoa prices"), Article("b", "coffee prices")])
     >>> table = FrequencyTable()
     >>> table.learn(terms, np.array([True, True]))
@@ -55,7 +55,7 @@ class FrequencyTable:
         return vectors
 
 
-@njit(cache=True, nogil=True)
+@kernel()
 def _learn(
     holding: NDArray[np.uint16],
     articles: NDArray[np.uint16],
@@ -75,7 +75,7 @@ def _learn(
             flat[features[at]] += 1
 
 
-@njit(cache=True, nogil=True)
+@kernel()
 def _shares(
     holding: NDArray[np.uint16], articles: NDArray[np.uint16], features: NDArray[np.int32], mentions: NDArray[np.void]
 ) -> NDArray[np.float32]:
@@ -87,7 +87,7 @@ def _shares(
     return shares
 
 
-@njit(cache=True, nogil=True)
+@kernel()
 def _scale(weights: NDArray[np.float32], counts: NDArray[np.float32], bounds: NDArray[np.int32]) -> None:
     """Turn inverse document frequencies into unit rows of sublinear TF-IDF, in place."""
     for row in range(len(bounds) - 1):

@@ -8,11 +8,11 @@ import numpy as np
 from numpy.typing import NDArray
 from scipy.sparse import csr_array
 
-from stream.articles.article import Article
-from stream.text import counting, lexicon, vocabulary
-from stream.text.fold import TABLE, code_points, smooth
-from stream.text.settings import WordSettings
-from stream.text.spans import SCRIPTS
+from newsfold.stream.articles.article import Article
+from newsfold.stream.text import counting, lexicon, vocabulary
+from newsfold.stream.text.fold import TABLE, code_points, smooth
+from newsfold.stream.text.settings import WordSettings
+from newsfold.stream.text.spans import SCRIPTS
 
 FEATURES = 1 << counting.FEATURE_BITS
 

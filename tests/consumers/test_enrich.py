@@ -1,10 +1,10 @@
-from consumers.jobs.models import ModelJob
-from state.models import snapshots
-from state.models.lessons import lesson_backlog
-from state.models.status import model_status
-from stream.articles.article import Article
-from stream.models import settings
-from stream.models.settings import MAX_LABELS
+from newsfold.consumers.jobs.models import ModelJob
+from newsfold.state.models import snapshots
+from newsfold.state.models.lessons import lesson_backlog
+from newsfold.state.models.status import model_status
+from newsfold.stream.articles.article import Article
+from newsfold.stream.models import settings
+from newsfold.stream.models.settings import MAX_LABELS
 from tests.themes import Feeder, articles, mixed
 
 

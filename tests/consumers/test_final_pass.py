@@ -1,10 +1,10 @@
 import pytest
 
-from consumers import final_pass
-from consumers.final_pass import FinalPass
-from state.models.lessons import lesson_backlog
-from state.models.status import model_status
-from state.namespace import Namespace
+from newsfold.consumers import final_pass
+from newsfold.consumers.final_pass import FinalPass
+from newsfold.state.models.lessons import lesson_backlog
+from newsfold.state.models.status import model_status
+from newsfold.state.namespace import Namespace
 from tests.themes import Feeder, articles, mixed, theme_of
 
 

@@ -4,7 +4,7 @@ import sys
 
 from prometheus_client.parser import text_string_to_metric_families
 
-from consumers import metrics
+from newsfold.consumers import metrics
 from tests.servers import programs
 
 
@@ -12,7 +12,7 @@ def worker(folder, code):
     """Run `code` in a process of its own, and return its id."""
     environment = os.environ | {"PROMETHEUS_MULTIPROC_DIR": str(folder)}
     with subprocess.Popen(
-        [sys.executable, "-c", f"from consumers.metrics import *\n{code}"], env=environment
+        [sys.executable, "-c", f"from newsfold.consumers.metrics import *\n{code}"], env=environment
     ) as process:
         assert process.wait() == 0
     return process.pid

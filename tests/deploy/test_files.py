@@ -9,8 +9,8 @@ from pathlib import Path
 import pytest
 import yaml
 
-from consumers.metrics import CATALOGUE
 from deploy.grafana import dashboard
+from newsfold.consumers.metrics import CATALOGUE
 from newsfold.settings import GROUPS
 from tests.servers import programs
 

@@ -6,7 +6,7 @@ import subprocess
 from functools import cache
 from pathlib import Path
 
-from state.conda import fetched
+from newsfold.state.conda import fetched
 
 MAC_BROWSERS = ("/Applications/Chromium.app/Contents/MacOS", "/Applications/Google Chrome.app/Contents/MacOS")
 

@@ -7,7 +7,7 @@ import redis
 from redis.backoff import NoBackoff
 from redis.retry import Retry
 
-from state.embedded import fetched_valkey
+from newsfold.state.embedded import fetched_valkey
 from tests.servers.certificates import Certificates
 from tests.servers.process import HOST, Server, wait_until
 

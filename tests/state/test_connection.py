@@ -2,11 +2,11 @@
 
 import pytest
 
-from state.connection import connect, plain_errors
-from state.embedded import fetched_valkey
-from state.lease import Lease
-from state.namespace import Namespace
-from stream.errors import NewsfoldError, Unavailable
+from newsfold.state.connection import connect, plain_errors
+from newsfold.state.embedded import fetched_valkey
+from newsfold.state.lease import Lease
+from newsfold.state.namespace import Namespace
+from newsfold.stream.errors import NewsfoldError, Unavailable
 from tests.servers import programs
 from tests.servers.process import HOST, free_port, wait_until
 from tests.servers.redis_cluster import RedisCluster

@@ -12,18 +12,18 @@ from pathlib import Path
 import pytest
 import redis
 
-from state import conda
-from state.connection import connect
-from state.embedded import embedded_server, fetched_valkey
-from stream.errors import NewsfoldError
+from newsfold.state import conda
+from newsfold.state.connection import connect
+from newsfold.state.embedded import embedded_server, fetched_valkey
+from newsfold.stream.errors import NewsfoldError
 from tests.servers.process import wait_until
 from tests.servers.programs import oldest_redis
 
 USER = """
 import sys, time
 from pathlib import Path
-from state.connection import connect
-from state.embedded import embedded_server
+from newsfold.state.connection import connect
+from newsfold.state.embedded import embedded_server
 
 with embedded_server(*map(Path, sys.argv[1:])) as url:
     try:

@@ -3,10 +3,10 @@ from collections import Counter
 
 import pytest
 
-from state.connection import connect, primaries
-from state.layout import drop, ensure_layout, stored_layout
-from state.namespace import Namespace
-from stream.errors import NewsfoldError, UsageError
+from newsfold.state.connection import connect, primaries
+from newsfold.state.layout import drop, ensure_layout, stored_layout
+from newsfold.state.namespace import Namespace
+from newsfold.stream.errors import NewsfoldError, UsageError
 from tests.harness import Feed
 from tests.news import feed, grouped
 from tests.servers.redis_server import RedisServer

@@ -2,8 +2,8 @@ from datetime import timedelta
 
 import pytest
 
-from state.outbox import outbox as outboxes
-from state.outbox.outbox import Outbox
+from newsfold.state.outbox import outbox as outboxes
+from newsfold.state.outbox.outbox import Outbox
 from tests.harness import Subscriber
 from tests.plane import Plane, point
 

@@ -1,6 +1,6 @@
 import pytest
 
-from state.verify.verify import findings
+from newsfold.state.verify.verify import findings
 from tests.harness import Feed
 from tests.news import report
 

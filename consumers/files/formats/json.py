@@ -7,8 +7,8 @@ from collections.abc import Callable, Iterator
 from functools import partial
 from itertools import chain
 
-from consumers.files.source import Records, Source
-from stream.articles.rejected import Rejected, oversized
+from newsfold.consumers.files.source import Records, Source
+from newsfold.stream.articles.rejected import Rejected, oversized
 
 _CHUNK_BYTES = 1 << 20
 # How a file starts whose records are not one to a line.

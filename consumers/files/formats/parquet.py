@@ -5,7 +5,7 @@ from typing import Any
 
 import msgspec
 
-from consumers.files.source import Records, Source
+from newsfold.consumers.files.source import Records, Source
 
 _ROWS_AT_ONCE = 256
 _BUFFER_BYTES = 1 << 20

@@ -11,10 +11,10 @@ from typing import NamedTuple
 
 import msgspec
 
-from consumers.files.lines import harmless
-from consumers.files.source import Records, Source
-from stream.articles.fields import Layout, find_layout, listed
-from stream.articles.rejected import Rejected, undecodable
+from newsfold.consumers.files.lines import harmless
+from newsfold.consumers.files.source import Records, Source
+from newsfold.stream.articles.fields import Layout, find_layout, listed
+from newsfold.stream.articles.rejected import Rejected, undecodable
 
 log = logging.getLogger(__name__)
 

@@ -4,8 +4,8 @@ import re
 
 import msgspec
 
-from consumers.files.source import Records, Source
-from stream.articles.rejected import oversized, undecodable
+from newsfold.consumers.files.source import Records, Source
+from newsfold.stream.articles.rejected import oversized, undecodable
 
 # Spreadsheets save TSV as .txt. Reading such a file as one article would hide all of its rows.
 _HOLDS_RECORDS = re.compile(r'\{"|[^\t\r\n]*[^\s]\t[^\r\n]+[\r\n]+[^\t\r\n]*\t')

@@ -15,14 +15,14 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from consumers.files import read as reading
-from consumers.files import source
-from consumers.files.formats import json as json_format
-from consumers.files.read import Reader
-from consumers.files.settings import FileSettings
-from stream.articles.article import Article
-from stream.articles.settings import InputSettings
-from stream.errors import NewsfoldError, UsageError
+from newsfold.consumers.files import read as reading
+from newsfold.consumers.files import source
+from newsfold.consumers.files.formats import json as json_format
+from newsfold.consumers.files.read import Reader
+from newsfold.consumers.files.settings import FileSettings
+from newsfold.stream.articles.article import Article
+from newsfold.stream.articles.settings import InputSettings
+from newsfold.stream.errors import NewsfoldError, UsageError
 
 seeded = settings(derandomize=True, database=None, deadline=None, max_examples=150)
 

@@ -4,13 +4,13 @@ import json
 import msgspec
 import pytest
 
-from consumers.files.lines import harmless, print_lines
-from consumers.files.read import Reader
-from consumers.files.settings import FileSettings, OutputSettings
-from consumers.files.write import RESULT_COLUMNS, Writer
-from stream.articles.settings import InputSettings
-from stream.errors import UsageError
-from stream.results import Result
+from newsfold.consumers.files.lines import harmless, print_lines
+from newsfold.consumers.files.read import Reader
+from newsfold.consumers.files.settings import FileSettings, OutputSettings
+from newsfold.consumers.files.write import RESULT_COLUMNS, Writer
+from newsfold.stream.articles.settings import InputSettings
+from newsfold.stream.errors import UsageError
+from newsfold.stream.results import Result
 
 
 @pytest.fixture(autouse=True)

@@ -4,18 +4,18 @@ from datetime import timedelta
 
 import pytest
 
-from consumers.jobs import background
-from consumers.jobs.models import ModelJob
-from consumers.kafka.settings import KafkaSettings
-from consumers.pipeline import pipeline as pipelines
-from consumers.pipeline.editing import retract
-from consumers.service.settings import Plan, ServiceSettings
-from state.connection import primaries
-from state.graph.separations import separate_now
-from state.retention.retention import Arrivals, retention
-from state.verify.verify import findings
-from stream.articles.settings import InputSettings
-from stream.models.settings import ModelSettings
+from newsfold.consumers.jobs import background
+from newsfold.consumers.jobs.models import ModelJob
+from newsfold.consumers.kafka.settings import KafkaSettings
+from newsfold.consumers.pipeline import pipeline as pipelines
+from newsfold.consumers.pipeline.editing import retract
+from newsfold.consumers.service.settings import Plan, ServiceSettings
+from newsfold.state.connection import primaries
+from newsfold.state.graph.separations import separate_now
+from newsfold.state.retention.retention import Arrivals, retention
+from newsfold.state.verify.verify import findings
+from newsfold.stream.articles.settings import InputSettings
+from newsfold.stream.models.settings import ModelSettings
 from tests.harness import Feed, Subscriber, recipe
 from tests.news import edited, feed, report
 from tests.plane import Plane, point

@@ -4,17 +4,17 @@ from datetime import timedelta
 
 import pytest
 
-from consumers.jobs import models, trainer
-from consumers.jobs.models import ModelJob, recenter
-from state.connection import connect
-from state.models import snapshots
-from state.models.lessons import expire_models, lesson_backlog
-from state.models.snapshots import revoke_lease
-from state.models.status import ModelStatus, model_status, topic_summaries
-from state.namespace import Namespace
-from stream.errors import NewsfoldError
-from stream.models.labels import Learner
-from stream.models.settings import ModelSettings
+from newsfold.consumers.jobs import models, trainer
+from newsfold.consumers.jobs.models import ModelJob, recenter
+from newsfold.state.connection import connect
+from newsfold.state.models import snapshots
+from newsfold.state.models.lessons import expire_models, lesson_backlog
+from newsfold.state.models.snapshots import revoke_lease
+from newsfold.state.models.status import ModelStatus, model_status, topic_summaries
+from newsfold.state.namespace import Namespace
+from newsfold.stream.errors import NewsfoldError
+from newsfold.stream.models.labels import Learner
+from newsfold.stream.models.settings import ModelSettings
 from tests.servers.redis_server import RedisServer
 from tests.themes import Feeder, articles, mixed, theme_of, theme_words
 

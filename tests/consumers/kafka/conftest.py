@@ -3,8 +3,8 @@ import uuid
 import pytest
 from kafka import KafkaAdminClient
 
-from consumers.kafka.broker import Broker
-from consumers.kafka.settings import KafkaSettings
+from newsfold.consumers.kafka.broker import Broker
+from newsfold.consumers.kafka.settings import KafkaSettings
 
 
 @pytest.fixture

@@ -5,10 +5,10 @@ import pytest
 from kafka.admin import ConfigResource
 from msgspec.structs import replace
 
-from consumers.kafka import sender
-from consumers.kafka.broker import Broker
-from consumers.kafka.produce import produce
-from stream.errors import NewsfoldError, Unavailable
+from newsfold.consumers.kafka import sender
+from newsfold.consumers.kafka.broker import Broker
+from newsfold.consumers.kafka.produce import produce
+from newsfold.stream.errors import NewsfoldError, Unavailable
 from tests.servers.process import wait_until
 
 

@@ -4,12 +4,12 @@ import threading
 import pytest
 from kafka import errors
 
-from consumers.kafka import connection, sender
-from consumers.kafka.broker import Broker, TopicPartition
-from consumers.kafka.produce import produce
-from consumers.kafka.records import key_hash
-from consumers.kafka.settings import KafkaSettings
-from stream.errors import NewsfoldError, Unavailable
+from newsfold.consumers.kafka import connection, sender
+from newsfold.consumers.kafka.broker import Broker, TopicPartition
+from newsfold.consumers.kafka.produce import produce
+from newsfold.consumers.kafka.records import key_hash
+from newsfold.consumers.kafka.settings import KafkaSettings
+from newsfold.stream.errors import NewsfoldError, Unavailable
 from tests.consumers.kafka.topics import from_the_start, noise, poll, read
 from tests.servers.process import HOST, free_port, wait_until
 

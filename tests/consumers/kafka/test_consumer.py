@@ -5,8 +5,8 @@ from contextlib import ExitStack
 import pytest
 from kafka import KafkaProducer
 
-from consumers.kafka.broker import ConsumerRebalanceListener, OffsetOutOfRange
-from consumers.kafka.produce import produce
+from newsfold.consumers.kafka.broker import ConsumerRebalanceListener, OffsetOutOfRange
+from newsfold.consumers.kafka.produce import produce
 from tests.consumers.kafka.topics import create, from_the_start, noise, poll, read
 from tests.servers.process import wait_until
 

@@ -5,7 +5,7 @@ import pytest
 from kafka import KafkaConsumer, KafkaProducer
 from kafka.partitioner.default import murmur2
 
-from consumers.kafka.records import key_hash
+from newsfold.consumers.kafka.records import key_hash
 from tests.consumers.kafka.topics import noise, read
 
 

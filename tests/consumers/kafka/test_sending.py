@@ -1,6 +1,6 @@
 import time
 
-from consumers.kafka.produce import produce
+from newsfold.consumers.kafka.produce import produce
 from tests.consumers.kafka.topics import create, noise, read
 from tests.servers.process import wait_until
 

@@ -1,8 +1,8 @@
 import pytest
 
-from consumers.kafka.broker import Broker
-from consumers.kafka.settings import KafkaSettings
-from stream.errors import UsageError
+from newsfold.consumers.kafka.broker import Broker
+from newsfold.consumers.kafka.settings import KafkaSettings
+from newsfold.stream.errors import UsageError
 
 
 def test_a_namespace_has_its_own_group_and_output_topics():

@@ -1,12 +1,12 @@
 import pytest
 
-from consumers.pipeline import pipeline as pipelines
-from consumers.pipeline.batch import Special
-from consumers.pipeline.editing import retract
-from consumers.pipeline.matcher import Matcher
-from state.index.buckets import Buckets
-from state.partitions import Fenced, Partitions
-from stream.articles.article import Article
+from newsfold.consumers.pipeline import pipeline as pipelines
+from newsfold.consumers.pipeline.batch import Special
+from newsfold.consumers.pipeline.editing import retract
+from newsfold.consumers.pipeline.matcher import Matcher
+from newsfold.state.index.buckets import Buckets
+from newsfold.state.partitions import Fenced, Partitions
+from newsfold.stream.articles.article import Article
 from tests.harness import Feed, Subscriber, as_articles
 from tests.news import report
 from tests.plane import Plane, point

@@ -2,8 +2,8 @@ import random
 
 import pytest
 
-from consumers.pipeline.batch import Batch
-from consumers.pipeline.relay import relay
+from newsfold.consumers.pipeline.batch import Batch
+from newsfold.consumers.pipeline.relay import relay
 from tests.harness import START, Feed, as_articles
 from tests.news import edited, feed
 

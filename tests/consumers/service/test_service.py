@@ -3,7 +3,7 @@ import time
 
 from kafka import KafkaAdminClient
 
-from state.models.status import model_status
+from newsfold.state.models.status import model_status
 from tests.deployment import Deployment, json_lines, newsfold
 from tests.news import feed, grouped, report
 from tests.servers.process import free_port, wait_until

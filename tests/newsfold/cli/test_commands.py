@@ -5,7 +5,7 @@ import subprocess
 
 import pytest
 
-from stream.models.settings import MAX_LABELS
+from newsfold.stream.models.settings import MAX_LABELS
 from tests.deployment import NEWSFOLD, json_lines, newsfold
 from tests.news import edited, feed, grouped, report
 

@@ -51,7 +51,7 @@ def test_no_two_settings_share_a_name():
 
 
 def test_help_and_lookup_load_no_heavy_library():
-    code = "import sys, newsfold.cli.main, state.queries.results, state.queries.articles; print(*sys.modules)"
+    code = "import sys, newsfold.cli.main, newsfold.state.queries.articles; print(*sys.modules)"
     loaded = subprocess.run([sys.executable, "-c", code], capture_output=True, text=True, check=True).stdout.split()
     assert "click" in loaded
     assert not {"numba", "numpy", "scipy", "kafka", "rich", "starlette"}.intersection(loaded)

@@ -4,7 +4,7 @@ import pytest
 from click.testing import CliRunner
 
 from newsfold.cli.vectors import vectors
-from stream.errors import NewsfoldError
+from newsfold.stream.errors import NewsfoldError
 
 TEXTBOOK = "7 8\n12 1\n13 6\n13 13\n13 19\n14 5\n17 16\n19 20\n20 7\n"
 

@@ -5,11 +5,11 @@ from contextlib import contextmanager
 
 import httpx
 
-from consumers.files.cluster import FileRun
 from newsfold.cli.demo import SAMPLE
+from newsfold.consumers.files.cluster import FileRun
 from newsfold.settings import HttpSettings
+from newsfold.stream.copies.settings import CopySettings
 from newsfold.web.server import listen, serving
-from stream.copies.settings import CopySettings
 from tests.harness import Feed, as_articles
 
 ODD_IDS = ["007", "a/b?c", "{x}", "新闻 1", "..", ".", "-", "1234567890123456789", "a/cluster", "50%25+#&=", " pad "]

@@ -6,10 +6,10 @@ from urllib.parse import quote
 import msgspec
 import pytest
 
+from newsfold.state.layout import drop
+from newsfold.state.queries import paths, recent
+from newsfold.stream.articles.settings import MAX_LENGTHS
 from newsfold.web.endpoints import MAX_BODY_BYTES
-from state.layout import drop
-from state.queries import paths, recent
-from stream.articles.settings import MAX_LENGTHS
 from tests.harness import Feed
 from tests.news import edited, report
 from tests.newsfold.web.served import ODD_IDS, answer, every_item, sample_records, served, with_models

@@ -10,10 +10,10 @@ import httpx
 import pytest
 
 from newsfold.settings import HttpSettings
+from newsfold.stream.copies.settings import CopySettings
+from newsfold.stream.errors import NewsfoldError
 from newsfold.web import api, console
 from newsfold.web.server import address, listen, serving
-from stream.copies.settings import CopySettings
-from stream.errors import NewsfoldError
 from tests.newsfold.web.served import answer, served
 from tests.servers.process import wait_until
 from tests.servers.redis_server import RedisServer
@@ -133,5 +133,5 @@ def test_ipv6_loopback_is_served_or_clearly_refused(redis_url):
 
 
 def test_starting_loads_no_array_library():
-    code = "import sys, newsfold.web.server; print({'numpy', 'numba', 'consumers.metrics'} & sys.modules.keys())"
+    code = "import sys, newsfold.web.server; print({'numpy', 'numba', 'prometheus_client'} & sys.modules.keys())"
     assert subprocess.check_output([sys.executable, "-c", code], text=True) == "set()\n"

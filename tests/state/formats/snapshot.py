@@ -8,12 +8,12 @@ from pathlib import Path
 
 import msgspec
 
-from consumers.jobs.models import ModelJob
-from consumers.pipeline.editing import retract
-from state.embedded import embedded_server
-from state.graph.separations import separate_now
-from state.layout import FORMAT
-from stream.models.settings import ModelSettings
+from newsfold.consumers.jobs.models import ModelJob
+from newsfold.consumers.pipeline.editing import retract
+from newsfold.state.embedded import embedded_server
+from newsfold.state.graph.separations import separate_now
+from newsfold.state.layout import FORMAT
+from newsfold.stream.models.settings import ModelSettings
 from tests.harness import Feed, Subscriber
 
 FOLDER = Path(__file__).parent

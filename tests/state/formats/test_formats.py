@@ -1,10 +1,10 @@
 import msgspec
 import pytest
 
-from state.connection import connect
-from state.layout import FORMAT
-from state.queries.topics import topics
-from state.verify.verify import findings
+from newsfold.state.connection import connect
+from newsfold.state.layout import FORMAT
+from newsfold.state.queries.topics import topics
+from newsfold.state.verify.verify import findings
 from tests.harness import Feed, Subscriber
 from tests.state.formats.snapshot import FOLDER, load
 

@@ -2,11 +2,11 @@ import json
 
 import pytest
 
-from state.graph import link as linking
-from state.graph.read import read_nodes
-from state.graph.separations import separate_now
-from state.queries.articles import follow_redirects, member_ids
-from state.queries.paths import linking_path
+from newsfold.state.graph import link as linking
+from newsfold.state.graph.read import read_nodes
+from newsfold.state.graph.separations import separate_now
+from newsfold.state.queries.articles import follow_redirects, member_ids
+from newsfold.state.queries.paths import linking_path
 from tests.harness import Subscriber
 from tests.plane import Plane, point
 

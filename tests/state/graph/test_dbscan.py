@@ -6,10 +6,10 @@ import numpy as np
 import pytest
 from sklearn.cluster import DBSCAN
 
-from state.graph import link as linking
-from state.graph.separations import separate_now
-from state.scripts import Script
-from stream.copies.similarity import COPY
+from newsfold.state.graph import link as linking
+from newsfold.state.graph.separations import separate_now
+from newsfold.state.scripts import Script
+from newsfold.stream.copies.similarity import COPY
 from tests.harness import Subscriber
 from tests.plane import Plane, point, relation
 

@@ -1,9 +1,9 @@
 import numpy as np
 
-from state.models.frequencies import Frequencies
-from state.namespace import Namespace
-from stream.articles.article import Article
-from stream.text.weights import PAGES, FrequencyTable
+from newsfold.state.models.frequencies import Frequencies
+from newsfold.state.namespace import Namespace
+from newsfold.stream.articles.article import Article
+from newsfold.stream.text.weights import PAGES, FrequencyTable
 from tests.events import SEGMENTER, report
 
 PROBE = SEGMENTER.read([Article("probe", "cocoa sugar tin")])

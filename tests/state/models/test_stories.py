@@ -7,12 +7,12 @@ from concurrent.futures import ThreadPoolExecutor
 import pytest
 from redis.exceptions import OutOfMemoryError
 
-from state.connection import connect
-from state.models import stories
-from state.models.story_keeping import expire_stories, story_terms
-from state.namespace import Namespace
-from stream.articles.article import Article
-from stream.models.story_profiles import DAY
+from newsfold.state.connection import connect
+from newsfold.state.models import stories
+from newsfold.state.models.story_keeping import expire_stories, story_terms
+from newsfold.state.namespace import Namespace
+from newsfold.stream.articles.article import Article
+from newsfold.stream.models.story_profiles import DAY
 from tests.events import NOW, Worker, partition, report
 from tests.servers.redis_server import RedisServer
 
@@ -245,5 +245,5 @@ def test_a_full_redis_refuses_stories_and_expires_them_in_bounded_steps(tmp_path
 
 
 def test_listing_and_expiry_load_no_array_library():
-    check = "import sys, state.models.story_keeping; sys.exit('numpy' in sys.modules)"
+    check = "import sys, newsfold.state.models.story_keeping; sys.exit('numpy' in sys.modules)"
     assert subprocess.run([sys.executable, "-c", check]).returncode == 0

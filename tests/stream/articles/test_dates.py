@@ -4,8 +4,8 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from stream.articles.dates import Dates
-from stream.errors import UsageError
+from newsfold.stream.articles.dates import Dates
+from newsfold.stream.errors import UsageError
 
 
 def at(iso):

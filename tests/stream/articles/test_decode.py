@@ -7,12 +7,12 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from stream.articles.article import Article
-from stream.articles.decode import Decoder
-from stream.articles.encode import encode
-from stream.articles.rejected import Reason, Rejected
-from stream.articles.settings import MAX_LENGTHS, InputSettings
-from stream.errors import UsageError
+from newsfold.stream.articles.article import Article
+from newsfold.stream.articles.decode import Decoder
+from newsfold.stream.articles.encode import encode
+from newsfold.stream.articles.rejected import Reason, Rejected
+from newsfold.stream.articles.settings import MAX_LENGTHS, InputSettings
+from newsfold.stream.errors import UsageError
 
 seeded = settings(derandomize=True, database=None, deadline=None, max_examples=200)
 
@@ -162,8 +162,8 @@ def test_length_limits(field, most):
 def test_clean_input_loads_no_optional_library():
     script = """
 import sys
-from consumers.files.write import Writer
-from stream.articles.decode import Decoder, InputSettings
+from newsfold.consumers.files.write import Writer
+from newsfold.stream.articles.decode import Decoder, InputSettings
 Decoder(InputSettings()).decode(b'{"text": "a <B> & c", "published_at": "2024-01-05T00:00:00Z"}', "")
 print(*sys.modules)
 """

@@ -1,7 +1,7 @@
 import pytest
 
-from stream.articles.markup import MAX_TAGS, plain_text
-from stream.articles.rejected import Rejected
+from newsfold.stream.articles.markup import MAX_TAGS, plain_text
+from newsfold.stream.articles.rejected import Rejected
 
 
 @pytest.mark.parametrize(

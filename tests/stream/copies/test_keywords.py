@@ -2,11 +2,11 @@ import random
 
 import numpy as np
 
-from stream.articles.article import Article
-from stream.copies.keywords import KeywordSimilarity
-from stream.copies.settings import CopySettings
-from stream.copies.similarity import APART, COPY
-from stream.text.settings import WordSettings
+from newsfold.stream.articles.article import Article
+from newsfold.stream.copies.keywords import KeywordSimilarity
+from newsfold.stream.copies.settings import CopySettings
+from newsfold.stream.copies.similarity import APART, COPY
+from newsfold.stream.text.settings import WordSettings
 
 
 def similarity(**settings):

@@ -7,9 +7,9 @@ from hashlib import sha256
 
 import pytest
 
-from stream.articles.article import Article
-from stream.copies.settings import CopySettings
-from stream.copies.text import TextSimilarity
+from newsfold.stream.articles.article import Article
+from newsfold.stream.copies.settings import CopySettings
+from newsfold.stream.copies.text import TextSimilarity
 from tests.stream.copies.reports import FERRY, LANGUAGES
 
 PUBLISHED_AT = 1_772_700_000_000

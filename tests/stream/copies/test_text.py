@@ -6,12 +6,12 @@ import sys
 import numpy as np
 import pytest
 
-from stream.articles.article import Article
-from stream.copies import body
-from stream.copies.evidence import REASONS, Finding, describe
-from stream.copies.settings import CopySettings
-from stream.copies.similarity import APART, COPY, FIRST_ABRIDGES, SECOND_ABRIDGES
-from stream.copies.text import TextSimilarity
+from newsfold.stream.articles.article import Article
+from newsfold.stream.copies import body
+from newsfold.stream.copies.evidence import REASONS, Finding, describe
+from newsfold.stream.copies.settings import CopySettings
+from newsfold.stream.copies.similarity import APART, COPY, FIRST_ABRIDGES, SECOND_ABRIDGES
+from newsfold.stream.copies.text import TextSimilarity
 from tests.stream.copies.reports import COOKIE_NOTICE, FERRY, LANGUAGES, MOST_READ, ORCHARD, REPORTS
 
 SIMILARITY = TextSimilarity(CopySettings())

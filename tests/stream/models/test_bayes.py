@@ -3,8 +3,8 @@ import pytest
 from scipy.sparse import csr_array
 from sklearn.naive_bayes import MultinomialNB
 
-from stream.models.bayes import CELLS, NaiveBayes, Recipe, scores
-from stream.models.settings import MAX_LABELS
+from newsfold.stream.models.bayes import CELLS, NaiveBayes, Recipe, scores
+from newsfold.stream.models.settings import MAX_LABELS
 
 PLAIN = Recipe(smoothing=1.0, prior_weight=1.0, corrected=False)
 WORDS = ["中国", "北京", "上海", "澳门", "东京", "日本"]

@@ -4,9 +4,9 @@ from scipy.sparse import csr_array
 from scipy.spatial.distance import cdist
 from sklearn.datasets import make_blobs
 
-from stream.errors import UsageError
-from stream.models import canopy
-from stream.models.canopy import adaptive_seeds, canopies, canopy_seeds
+from newsfold.stream.errors import UsageError
+from newsfold.stream.models import canopy
+from newsfold.stream.models.canopy import adaptive_seeds, canopies, canopy_seeds
 
 
 @pytest.mark.parametrize("form", [np.asarray, csr_array])

@@ -3,7 +3,7 @@ import pytest
 from scipy.sparse import csr_array
 from scipy.spatial.distance import cdist
 
-from stream.models.distances import distances, nearest, paired
+from newsfold.stream.models.distances import distances, nearest, paired
 
 SCIPY_NAMES = {"cosine": "cosine", "euclidean": "euclidean", "pearson": "correlation"}
 

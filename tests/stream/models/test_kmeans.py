@@ -5,7 +5,7 @@ from sklearn.cluster import KMeans
 from sklearn.datasets import make_blobs
 from sklearn.metrics import adjusted_rand_score
 
-from stream.models.kmeans import kmeans, spread_seeds
+from newsfold.stream.models.kmeans import kmeans, spread_seeds
 
 TEXTBOOK = np.array([(7, 8), (12, 1), (13, 6), (13, 13), (13, 19), (14, 5), (17, 16), (19, 20), (20, 7)], float)
 AFTER_ONE = [[10, 13.5], [12, 1], [16, 11.2]]

@@ -1,12 +1,12 @@
 import numpy as np
 import pytest
 
-from stream.articles.article import Article
-from stream.models import arrays
-from stream.models.bags import MAX_WORDS
-from stream.models.labels import Checkpoint, Classifier, Learner
-from stream.models.rehearsal import KEPT
-from stream.models.settings import MAX_LABELS
+from newsfold.stream.articles.article import Article
+from newsfold.stream.models import arrays
+from newsfold.stream.models.bags import MAX_WORDS
+from newsfold.stream.models.labels import Checkpoint, Classifier, Learner
+from newsfold.stream.models.rehearsal import KEPT
+from newsfold.stream.models.settings import MAX_LABELS
 from tests.themes import WORDS, articles, counts_of, mixed
 
 

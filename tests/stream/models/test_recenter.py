@@ -3,10 +3,10 @@ from collections import Counter
 import pytest
 from sklearn.metrics import normalized_mutual_info_score
 
-from stream.articles.article import Article
-from stream.errors import UsageError
-from stream.models.recenter import recenter
-from stream.models.settings import ModelSettings
+from newsfold.stream.articles.article import Article
+from newsfold.stream.errors import UsageError
+from newsfold.stream.models.recenter import recenter
+from newsfold.stream.models.settings import ModelSettings
 from tests.themes import articles, counts_of, mixed, sample_of, theme_of
 
 

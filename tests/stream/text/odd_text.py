@@ -5,12 +5,12 @@ import sys
 
 import numpy as np
 
-from state.connection import connect
-from state.namespace import Namespace
-from stream.articles.article import Article
-from stream.copies.keywords import KeywordSimilarity
-from stream.copies.settings import CopySettings
-from stream.text.settings import WordSettings
+from newsfold.state.connection import connect
+from newsfold.state.namespace import Namespace
+from newsfold.stream.articles.article import Article
+from newsfold.stream.copies.keywords import KeywordSimilarity
+from newsfold.stream.copies.settings import CopySettings
+from newsfold.stream.text.settings import WordSettings
 from tests.events import Worker, report
 
 PIECES = [*"a1.,  \0\u00ad\u0301ßﷺ一鿕鿖カーあกั𠀀\U0010ffff", "中华人民共和国", "B超", "3.5", "x" * 70]

@@ -4,8 +4,8 @@ import unicodedata
 import numpy as np
 import pytest
 
-from stream.text import fold, fold_table
-from stream.text.tokens import CAPITALIZED, tokenize
+from newsfold.stream.text import fold, fold_table
+from newsfold.stream.text.tokens import CAPITALIZED, tokenize
 
 
 def tokens(text):

@@ -1,8 +1,8 @@
 import numpy as np
 
-from stream.articles.article import Article
-from stream.text.counting import RARE
-from stream.text.weights import FULL, PRIOR_ARTICLES, FrequencyTable
+from newsfold.stream.articles.article import Article
+from newsfold.stream.text.counting import RARE
+from newsfold.stream.text.weights import FULL, PRIOR_ARTICLES, FrequencyTable
 from tests.events import SEGMENTER
 
 

@@ -10,12 +10,12 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from stream.articles.article import Article
-from stream.errors import UsageError
-from stream.text import vocabulary
-from stream.text.fold import fold
-from stream.text.settings import WordSettings
-from stream.text.words import FEATURES, Segmenter
+from newsfold.stream.articles.article import Article
+from newsfold.stream.errors import UsageError
+from newsfold.stream.text import vocabulary
+from newsfold.stream.text.fold import fold
+from newsfold.stream.text.settings import WordSettings
+from newsfold.stream.text.words import FEATURES, Segmenter
 
 SEGMENTER = Segmenter(WordSettings())
 STOP_WORDS = set(vocabulary.read_words(vocabulary.STOP_WORDS))
