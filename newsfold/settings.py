@@ -13,16 +13,7 @@ from newsfold.stream.models.settings import ModelSettings
 from newsfold.stream.models.story_settings import StorySettings
 from newsfold.stream.settings import Settings, about
 from newsfold.stream.text.settings import WordSettings
-
-
-class HttpSettings(Settings, frozen=True):
-    host: Annotated[str, about("Address to listen on. Beyond loopback, the API and console need --token.")] = (
-        "127.0.0.1"
-    )
-    port: Annotated[int, about("Port of the metrics, the API and the console.", ge=0, le=65535)] = 9400
-    token: Annotated[
-        str | None, about("What the API and console ask for, as a bearer token or password.", secret=True)
-    ] = None
+from newsfold.web.settings import HttpSettings
 
 
 class ProduceSettings(Settings, frozen=True):

@@ -10,7 +10,7 @@ from newsfold.state.connection import primaries
 from newsfold.state.namespace import Namespace
 from newsfold.stream.errors import NewsfoldError, UsageError
 
-FORMAT = 1
+FORMAT = 2
 SHARDS_PER_PRIMARY = 4  # Leaves room to add primaries later.
 
 Value = str | int | float | None
@@ -23,6 +23,7 @@ class Version(msgspec.Struct):
 class Layout(Version):
     shards: list[str]  # Key prefixes.
     settings: dict[str, Value]
+    made_in: int = 1  # The format that it was made in, which decides its bucket keys.
 
     @property
     def density(self) -> int:
@@ -50,7 +51,7 @@ def ensure_layout(namespace: Namespace, settings: Mapping[str, Value], shards: i
     """Make the namespace, or check that it was made with these settings."""
     _refuse_eviction(namespace)
     if not stored_layout(namespace):
-        wanted = Layout(FORMAT, _place_shards(namespace, shards), dict(settings))
+        wanted = Layout(FORMAT, _place_shards(namespace, shards), dict(settings), FORMAT)
         namespace.client.hsetnx(namespace.key("meta"), "layout", msgspec.json.encode(wanted))
     layout = existing_layout(namespace)
     stored = layout.settings | {"shards": len(layout.shards)}

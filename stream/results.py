@@ -15,6 +15,7 @@ class Answers(msgspec.Struct, array_like=True, gc=False):
     topic_id: str | None = None
     label: str | None = None
     label_confidence: float | None = None
+    language: str | None = None
 
 
 class Result(msgspec.Struct, gc=False):
@@ -33,4 +34,5 @@ class Result(msgspec.Struct, gc=False):
     topic_id: str | None = None
     label: str | None = None
     label_confidence: float | None = None
+    language: str | None = None
     version: int | msgspec.UnsetType = msgspec.UNSET

@@ -78,6 +78,7 @@ def _content(article: Article, ref: str, now: int, received: int) -> Content:
         published,
         article.updated_at,
         article.label,
+        language=article.language,
     )
 
 
@@ -103,5 +104,6 @@ def _successor(row: int, record: Record, content: Content) -> Write:
         content.earlier_labels = (*old.earlier_labels, old.label)[-LABELS_REMEMBERED:]
     if content.ref == old.ref:
         content.arrived, content.topic = old.arrived, old.topic
+        content.language = content.language or old.language
         content.guess, content.confidence = old.guess, old.confidence
     return Write(row, record, content, fresh=content.ref != old.ref)

@@ -9,9 +9,9 @@ import click
 from newsfold.cli.service import stop_signal
 from newsfold.consumers.files.settings import FileSettings
 from newsfold.consumers.pipeline.settings import Recipe
-from newsfold.settings import HttpSettings
 from newsfold.stream.articles.settings import InputSettings
 from newsfold.stream.clock import now
+from newsfold.web.settings import HttpSettings
 
 log = logging.getLogger(__name__)
 

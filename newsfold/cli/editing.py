@@ -1,19 +1,17 @@
 """Commands that change the stored state. A running service publishes what they change."""
 
 import logging
-import sys
 
 import click
 
 from newsfold.cli.options import Config, configured
 from newsfold.cli.reading import ids_argument, refuse_missing, valid_ids
-from newsfold.cli.store import any_namespace, stored_namespace
+from newsfold.cli.store import stored_namespace
 from newsfold.consumers.files.lines import print_lines
 from newsfold.state.settings import StoreSettings
 from newsfold.stream.clock import now
 from newsfold.stream.copies.settings import CopySettings
 from newsfold.stream.errors import NotFound, UsageError
-from newsfold.stream.models.settings import ModelSettings
 from newsfold.stream.settings import marked
 from newsfold.stream.text.settings import WordSettings
 
@@ -57,45 +55,4 @@ def separate(config: Config, a: str, b: str, undo: bool) -> None:
         print_lines(current_results(namespace, [a, b]))
 
 
-@click.command()
-@configured(StoreSettings, ModelSettings)
-def recenter(config: Config) -> None:
-    """Re-center the topics now."""
-    from newsfold.consumers.jobs import models
-
-    with stored_namespace(config) as namespace:
-        print_lines([models.recenter(namespace, config[ModelSettings])])
-
-
-@click.command()
-@click.option("--yes", "-y", is_flag=True, help="Do not ask for confirmation.")
-@configured(StoreSettings)
-def drop(config: Config, yes: bool) -> None:
-    """Remove a namespace, after confirmation. Stop its service first."""
-    from newsfold.state import layout
-
-    name = config[StoreSettings].namespace
-    if click.get_current_context().get_parameter_source("namespace") is not click.ParameterSource.COMMANDLINE:
-        raise UsageError("name the namespace to remove with --namespace")
-    with any_namespace(config[StoreSettings]) as namespace:
-        if not yes and not click.confirm(f"Remove all that is stored in namespace {name}?", err=True):
-            sys.exit(1)
-        if not layout.drop(namespace):
-            raise NotFound(f"nothing is stored in namespace {name}")
-    log.info("removed namespace %s", name)
-
-
-@click.command()
-@click.option("--input-topic", "topic", required=True, help="The topic whose offsets are void.")
-@configured(StoreSettings)
-def reset(config: Config, topic: str) -> None:
-    """Forget a topic's offsets, so that the next run reads it from --start. Articles stay."""
-    from newsfold.state.layout import existing_layout
-    from newsfold.state.partitions import Partitions
-
-    with stored_namespace(config) as namespace:
-        partitions = Partitions(namespace, existing_layout(namespace).shards)
-        if partitions.topic_id(topic) is None:
-            raise NotFound(f"namespace {namespace.name} has no offsets for {topic}")
-        partitions.forget(topic)
-    log.info("forgot the offsets of %s", topic)
+COMMANDS = [delete, separate]

@@ -131,3 +131,6 @@ def _conclude(reader: "Reader") -> None:
         log.warning("%s", line)
     if reader.rejected:
         sys.exit(SOME_REJECTED)
+
+
+COMMANDS = [cluster, produce, check]

@@ -6,7 +6,7 @@ import sys
 
 import click
 
-from newsfold.cli import demo, editing, files, reading, service, vectors
+from newsfold.cli import demo, editing, files, reading, service, upkeep, vectors
 from newsfold.consumers.runtime import tune_runtime
 from newsfold.logs import start_logging
 from newsfold.settings import LogSettings
@@ -16,10 +16,8 @@ log = logging.getLogger(__name__)
 
 COMMANDS = [
     demo.demo,
-    *(files.cluster, files.produce, files.check, vectors.vectors),
-    *(service.run, service.serve),
-    *(reading.lookup, reading.explain, reading.topics, reading.stories, reading.verify),
-    *(editing.delete, editing.separate, editing.recenter, editing.drop, editing.reset),
+    vectors.vectors,
+    *(c for part in (files, service, reading, editing, upkeep) for c in part.COMMANDS),
 ]
 
 

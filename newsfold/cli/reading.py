@@ -10,7 +10,7 @@ from newsfold.cli.store import stored_namespace
 from newsfold.consumers.files.lines import print_lines
 from newsfold.state.settings import StoreSettings
 from newsfold.stream.copies.settings import CopySettings
-from newsfold.stream.errors import NewsfoldError, NotFound
+from newsfold.stream.errors import NotFound
 from newsfold.stream.settings import marked
 from newsfold.stream.text.settings import WordSettings
 
@@ -88,16 +88,4 @@ def stories(config: Config, sort: str, limit: int) -> None:
         print_lines((largest_stories if sort == "size" else growing_stories)(namespace, limit))
 
 
-@click.command()
-@configured(StoreSettings)
-def verify(config: Config) -> None:
-    """Check the stored state's invariants, and print any that fail."""
-    from newsfold.state.queries.usage import article_count
-    from newsfold.state.verify.verify import findings
-
-    with stored_namespace(config) as namespace:
-        found, count = findings(namespace), article_count(namespace)
-    print_lines(found)
-    if found:
-        raise NewsfoldError(f"{len(found):,} findings; docs/guarantees.md says how to rebuild")
-    log.info("all is in order with %s articles", f"{count:,}")
+COMMANDS = [lookup, explain, topics, stories]

@@ -14,11 +14,12 @@ from newsfold.cli.store import any_namespace, recipe, server_url
 from newsfold.consumers.kafka.settings import KafkaSettings
 from newsfold.consumers.service.settings import Plan, ServiceSettings
 from newsfold.logs import start_logging
-from newsfold.settings import RECIPE, HttpSettings, LogSettings
+from newsfold.settings import RECIPE, LogSettings
 from newsfold.state.settings import StoreSettings
 from newsfold.stream.articles.settings import InputSettings
 from newsfold.stream.copies.settings import CopySettings
 from newsfold.stream.settings import marked
+from newsfold.web.settings import HttpSettings
 
 
 @click.command()
@@ -71,3 +72,6 @@ def stop_signal() -> threading.Event:
         # On a thread, because the code that the signal interrupted may hold the event's lock.
         signal.signal(number, lambda *_: threading.Thread(target=stop.set).start())
     return stop
+
+
+COMMANDS = [run, serve]

@@ -9,7 +9,7 @@ from urllib.parse import urlsplit
 from starlette.datastructures import Headers
 from starlette.exceptions import HTTPException
 
-from newsfold.settings import HttpSettings
+from newsfold.web.settings import HttpSettings
 
 CHALLENGE = {"WWW-Authenticate": 'Basic realm="newsfold", charset="UTF-8"'}
 

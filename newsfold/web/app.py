@@ -14,7 +14,6 @@ from starlette.staticfiles import StaticFiles
 from starlette.types import ASGIApp, Message, Receive, Scope, Send
 
 from newsfold.consumers.files.lines import json_lines
-from newsfold.settings import HttpSettings
 from newsfold.stream.articles.rejected import Rejected
 from newsfold.stream.errors import NewsfoldError, NotFound
 from newsfold.web import api, console, openapi
@@ -22,6 +21,7 @@ from newsfold.web.access import refusal
 from newsfold.web.endpoints import route
 from newsfold.web.probes import ReaderAlone, Service, probe_routes
 from newsfold.web.rendering import render
+from newsfold.web.settings import HttpSettings
 from newsfold.web.store import Store
 
 HEADERS = {

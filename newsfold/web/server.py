@@ -9,11 +9,11 @@ from contextlib import closing, contextmanager, suppress
 
 import uvicorn
 
-from newsfold.settings import HttpSettings
 from newsfold.stream.copies.settings import CopySettings
 from newsfold.stream.errors import NewsfoldError, Unavailable
 from newsfold.web.app import create_app
 from newsfold.web.probes import Service
+from newsfold.web.settings import HttpSettings
 from newsfold.web.store import Store
 
 log = logging.getLogger(__name__)

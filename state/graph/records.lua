@@ -21,8 +21,9 @@ end
 
 local function with_content(record, content)
   record.content = content
+  local header = string.byte(content) == 0xdc and 3 or 1 -- MessagePack's is longer from 16 fields on.
   record.ref, record.revision, record.dated, record.source, record.topic, record.arrived =
-    select(2, cmsgpack.unpack_limit(content, 6, 1))
+    select(2, cmsgpack.unpack_limit(content, 6, header))
   return record
 end
 

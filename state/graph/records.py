@@ -23,6 +23,7 @@ class Content(msgspec.Struct, array_like=True, omit_defaults=True, gc=False):
     guess: str | None = None
     confidence: float | None = None
     earlier_labels: tuple[str, ...] = ()  # Already learned, so that none is learned twice.
+    language: str | None = None
 
 
 class Record(msgspec.Struct, array_like=True, gc=False):

@@ -49,5 +49,6 @@ def _result(id: str, packed_record: bytes, packed_summary: bytes | None) -> Resu
         content.topic,
         content.label if labelled else content.guess,
         1.0 if labelled else content.confidence,
+        content.language,
         version,
     )

@@ -14,3 +14,4 @@ class Article(msgspec.Struct, gc=False):
     source: str = ""
     url: str = ""
     label: str | None = None
+    language: str | None = None  # An ISO 639 code, if the record gave one.

@@ -7,9 +7,9 @@ import httpx
 
 from newsfold.cli.demo import SAMPLE
 from newsfold.consumers.files.cluster import FileRun
-from newsfold.settings import HttpSettings
 from newsfold.stream.copies.settings import CopySettings
 from newsfold.web.server import listen, serving
+from newsfold.web.settings import HttpSettings
 from tests.harness import Feed, as_articles
 
 ODD_IDS = ["007", "a/b?c", "{x}", "新闻 1", "..", ".", "-", "1234567890123456789", "a/cluster", "50%25+#&=", " pad "]

@@ -9,11 +9,11 @@ from types import SimpleNamespace
 import httpx
 import pytest
 
-from newsfold.settings import HttpSettings
 from newsfold.stream.copies.settings import CopySettings
 from newsfold.stream.errors import NewsfoldError
 from newsfold.web import api, console
 from newsfold.web.server import address, listen, serving
+from newsfold.web.settings import HttpSettings
 from tests.newsfold.web.served import answer, served
 from tests.servers.process import wait_until
 from tests.servers.redis_server import RedisServer
