@@ -31,7 +31,7 @@ class PlaneSimilarity:
     def __init__(self, depth):
         self.depth = depth
 
-    def sketch(self, articles, arrived_at):
+    def sketch(self, articles, received, learn=True):
         cells = [math.floor(float(article.text.split()[0])) if article.text else 0 for article in articles]
         bands = np.array([[cell + 10**6, cell + 10**6 + 1] for cell in cells], np.uint64)
         return Sketches(bands, [article.text.encode() for article in articles])

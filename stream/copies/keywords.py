@@ -1,5 +1,6 @@
 """`--similarity keywords`: articles are alike as far as their top TF-IDF keywords overlap."""
 
+from collections import OrderedDict
 from collections.abc import Sequence
 
 import numpy as np
@@ -18,6 +19,7 @@ FEWEST_KEYWORDS = 10  # An article with fewer links to nothing.
 # A word in one article of 20 is as good a keyword as any rarer one, and is likelier to be shared, so it wins a tie.
 # Without this cap, a long article's keywords are words that no other article holds.
 RARE_ENOUGH, TIE_BREAK = 3, 0.001
+REMEMBERED = 100_000  # Articles: more than can be under way when a worker goes back to its last offset.
 BANDS = 96  # Of one MinHash value each: two sets with a Jaccard similarity of 0.045 share one 99 times in 100.
 
 
@@ -26,7 +28,7 @@ class KeywordSimilarity:
 
     >>> similarity = KeywordSimilarity(CopySettings(similarity="keywords"), WordSettings())
     >>> texts = [" ".join(f"w{n}" for n in range(start, start + 30)) for start in (0, 15)]
-    >>> sketches = similarity.sketch([Article(text, text) for text in texts], 0)
+    >>> sketches = similarity.sketch([Article(text, text) for text in texts], [0, 0])
     >>> similarity.judge(sketches.bodies, np.array([[1, 0]])).evidence.tolist()  # 15 of 45, in 255ths, and linked.
     [[85, 1]]
     """
@@ -37,14 +39,16 @@ class KeywordSimilarity:
         self._settings = settings
         self._segmenter = Segmenter(words)
         self._frequencies = FrequencyTable()
+        self._counted: OrderedDict[int, None] = OrderedDict()
 
     @property
     def depth(self) -> int:
         return 2 * self._settings.density
 
-    def sketch(self, articles: Sequence[Article], arrived_at: int) -> Sketches:
+    def sketch(self, articles: Sequence[Article], received: Sequence[int], *, learn: bool = True) -> Sketches:
         terms = self._segmenter.read(articles)
-        self._frequencies.learn(terms, np.ones(len(articles), np.bool_))
+        if learn:
+            self._frequencies.learn(terms, np.array([self._is_new(article) for article in articles], np.bool_))
         counts, rarity = terms.counts, self._frequencies.rarity(terms)
         weights = (1 + np.log(counts.data)) * (np.minimum(rarity, RARE_ENOUGH) - TIE_BREAK * rarity)
         initials = terms.text[terms.mentions["start"]]
@@ -65,6 +69,16 @@ class KeywordSimilarity:
         linked = jaccard >= self._settings.eps
         evidence = np.column_stack([np.rint(jaccard * 255), linked]).astype(np.uint8)
         return Verdicts(np.where(linked, COPY, APART).astype(np.uint8), evidence)
+
+    def _is_new(self, article: Article) -> bool:
+        """False for one that was counted lately, as those of a repeated batch were."""
+        key = hash((article.id, article.title, article.text))
+        if key in self._counted:
+            return False
+        self._counted[key] = None
+        if len(self._counted) > REMEMBERED:
+            self._counted.popitem(last=False)
+        return True
 
 
 @kernel(inline=True)

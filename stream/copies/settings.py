@@ -1,13 +1,16 @@
 """Settings of copy detection."""
 
-from typing import Annotated, Literal
+from collections.abc import Mapping
+from typing import Annotated, Any, Literal
 
 from msgspec import Meta
+from msgspec.structs import replace
 
 from newsfold.stream.settings import Settings, about
 
 Strictness = Literal["loose", "normal", "strict"]
 
+DEFAULT_BANDS = 16
 DEFAULT_MIN_PTS = {"text": 2, "keywords": 15}
 
 
@@ -31,8 +34,13 @@ class CopySettings(Settings, frozen=True, kw_only=True):
         int, about("With keywords: how many are taken from an article.", stored=True, ge=10, le=1000)
     ] = 100
     bands: Annotated[
-        int, about("LSH bands: the buckets that an article joins. Ignored with keywords.", stored=True, ge=1, le=128)
-    ] = 16
+        Annotated[int, Meta(ge=1, le=128)] | None,
+        about(
+            f"The most LSH buckets that a text joins. Default: the namespace's own, or {DEFAULT_BANDS}. "
+            "Ignored with keywords.",
+            stored=True,
+        ),
+    ] = None
     rows: Annotated[
         int,
         about("MinHash values in a band. More finds fewer pairs. Ignored with keywords.", stored=True, ge=1, le=16),
@@ -42,3 +50,7 @@ class CopySettings(Settings, frozen=True, kw_only=True):
     def density(self) -> int:
         """The `min_pts` in force."""
         return self.min_pts or DEFAULT_MIN_PTS[self.similarity]
+
+    def settled(self, recorded: Mapping[str, Any]) -> "CopySettings":
+        """With `min_pts` and `bands` filled in. `recorded` is the namespace's settings, and empty for a new one."""
+        return replace(self, min_pts=self.density, bands=self.bands or recorded.get("bands") or DEFAULT_BANDS)

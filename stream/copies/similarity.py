@@ -32,7 +32,8 @@ class Similarity(Protocol):
     def depth(self) -> int:
         """How many members a bucket keeps: its first and its newest."""
 
-    def sketch(self, articles: Sequence[Article], arrived_at: int) -> Sketches: ...
+    def sketch(self, articles: Sequence[Article], received: Sequence[int], *, learn: bool = True) -> Sketches:
+        """`received` is the time on each article's message. A query must not `learn` from what it asks about."""
 
     def judge(self, bodies: Sequence[bytes], pairs: NDArray[np.int64]) -> Verdicts:
         """Judge `pairs` (pairs, 2), which index `bodies` as (article, candidate) and are sorted by article."""

@@ -8,7 +8,7 @@ from numpy.typing import NDArray
 
 from newsfold.stream.articles.article import Article
 from newsfold.stream.copies import body, compare, leads, verdict
-from newsfold.stream.copies.settings import CopySettings
+from newsfold.stream.copies.settings import DEFAULT_BANDS, CopySettings
 from newsfold.stream.copies.similarity import Sketches, Verdicts
 from newsfold.stream.copies.sketch import HEADLINE, WHOLE, sketch_all
 from newsfold.stream.text.tokens import tokenize
@@ -30,23 +30,25 @@ class TextSimilarity:
 
     repeatable = True
 
-    def __init__(self, settings: CopySettings) -> None:
+    def __init__(self, settings: CopySettings, made_in: int = 2) -> None:
         self._settings = settings
-        self._spans = np.resize(SPANS, (settings.bands, 2))
+        self._spans = np.resize(SPANS, (settings.bands or DEFAULT_BANDS, 2))
 
     @property
     def depth(self) -> int:
         return max(LEAST_DEPTH, self._settings.density + 1)
 
-    def sketch(self, articles: Sequence[Article], arrived_at: int) -> Sketches:
+    def sketch(self, articles: Sequence[Article], received: Sequence[int], *, learn: bool = True) -> Sketches:
+        times = np.broadcast_to(np.array(received, np.float64), len(articles))
         step = 1 + len(articles) * CHARACTERS_AT_ONCE // (1 + sum(len(article.text) for article in articles))
-        parts = [self._sketch(articles[at : at + step], arrived_at) for at in range(0, len(articles) or 1, step)]
+        starts = range(0, len(articles) or 1, step)
+        parts = [self._sketch(articles[at : at + step], times[at : at + step]) for at in starts]
         return Sketches(np.concatenate([part.bands for part in parts]), [one for part in parts for one in part.bodies])
 
     def judge(self, bodies: Sequence[bytes], pairs: NDArray[np.int64]) -> Verdicts:
         return verdict.decide(measure(bodies, pairs), self._settings.strictness)
 
-    def _sketch(self, articles: Sequence[Article], arrived_at: int) -> Sketches:
+    def _sketch(self, articles: Sequence[Article], received: NDArray[np.float64]) -> Sketches:
         tokens, bounds = tokenize([part for article in articles for part in (article.title, article.text)])
         bands = np.empty((len(articles), len(self._spans)), np.uint64)
         cells = np.empty(len(articles) * body.MOST_CELLS, np.uint16)
@@ -55,7 +57,7 @@ class TextSimilarity:
         sketch_all(tokens, bounds, self._spans, self._settings.rows, bands, cells, starts[1:], shingles, seen)
         published = np.array([article.published_at for article in articles], np.float64)
         _put_time(cells, starts[:-1] + body.PUBLISHED, published)
-        _put_time(cells, starts[:-1] + body.ARRIVED, np.array([arrived_at], np.float64))
+        _put_time(cells, starts[:-1] + body.ARRIVED, received)
         packed = cells[: starts[-1]].tobytes()
         return Sketches(bands, [packed[start:end] for start, end in pairwise((starts * cells.itemsize).tolist())])
 
