@@ -23,11 +23,11 @@ from benchmarks.baselines import print_row, words_of
 from benchmarks.runs import Record, cluster, corpus
 from newsfold.state.connection import connect
 from newsfold.state.embedded import embedded_server
-from newsfold.state.models.frequencies import Frequencies
-from newsfold.state.models.stories import Stories
 from newsfold.state.namespace import Namespace
+from newsfold.state.stories.frequencies import Frequencies
+from newsfold.state.stories.log import Stories
 from newsfold.stream.articles.article import Article
-from newsfold.stream.models.story_settings import StorySettings
+from newsfold.stream.stories.settings import StorySettings
 from newsfold.stream.text.settings import WordSettings
 from newsfold.stream.text.words import Segmenter
 

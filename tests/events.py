@@ -4,11 +4,11 @@ import random
 
 import numpy as np
 
-from newsfold.state.models.frequencies import Frequencies
-from newsfold.state.models.stories import Stories
+from newsfold.state.stories.frequencies import Frequencies
+from newsfold.state.stories.log import Stories
 from newsfold.stream.articles.article import Article
-from newsfold.stream.models.story_profiles import DAY
-from newsfold.stream.models.story_settings import StorySettings
+from newsfold.stream.stories.profiles import DAY
+from newsfold.stream.stories.settings import StorySettings
 from newsfold.stream.text.settings import WordSettings
 from newsfold.stream.text.words import Segmenter
 

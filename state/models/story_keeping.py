@@ -1,21 +1,5 @@
-"""What commands and the expiry job ask of stories. It loads no array library."""
+"""Moved. This goes once its callers have switched."""
 
-from collections.abc import Sequence
+from newsfold.state.stories.keeping import expire_stories, story_terms
 
-from newsfold.state.namespace import Namespace
-from newsfold.state.scripts import Script
-
-LOG_FILES = ("clock.lua", "models/story_log.lua")
-
-_EXPIRE = Script(*LOG_FILES, "models/story_expire.lua")
-
-
-def story_terms(namespace: Namespace, ids: Sequence[str]) -> list[list[str]]:
-    """Each story's top terms. A story of one article has none: its headline says more."""
-    found = namespace.client.hmget(namespace.key("stories:terms"), ids) if ids else []
-    return [(terms or b"").decode().split() for terms in found]
-
-
-def expire_stories(namespace: Namespace, before: int) -> bool:
-    """Take one bounded step in removing what arrived before `before`, and say whether more remains."""
-    return bool(namespace.run(_EXPIRE, [before]))
+__all__ = ["expire_stories", "story_terms"]

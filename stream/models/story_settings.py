@@ -1,15 +1,5 @@
-"""Settings of stories."""
+"""Moved. This goes once its callers have switched."""
 
-from typing import Annotated
+from newsfold.stream.stories.settings import StorySettings
 
-from newsfold.stream.settings import Settings, about
-
-
-class StorySettings(Settings, frozen=True):
-    story_threshold: Annotated[
-        float, about("The least similarity at which an article joins a story. Higher gives narrower ones.", gt=0, le=1)
-    ] = 0.21
-    story_window: Annotated[
-        int,
-        about("A story closes when this many articles pass without one joining it.", ge=1000, le=16_000_000),
-    ] = 250_000
+__all__ = ["StorySettings"]

@@ -22,12 +22,14 @@ class Terms:
     counts: "csr_array[np.float32]"  # (articles, FEATURES), with each row's features in order.
     mentions: NDArray[np.void]  # A `counting.MENTION` for each stored count.
     text: NDArray[np.uint32]  # The folded text that mentions point into.
+    languages: Sequence[str | None] = ()  # By article, once `Stories.read` has found them.
 
     def take(self, rows: Sequence[int] | NDArray[np.integer]) -> "Terms":
         rows = np.asarray(rows, np.intp)
         counts = self.counts[rows]
         shifts = np.repeat(self.counts.indptr[rows] - counts.indptr[:-1], np.diff(counts.indptr))
-        return Terms(counts, self.mentions.take(np.arange(counts.nnz) + shifts), self.text)
+        languages = [self.languages[row] for row in rows.tolist()] if self.languages else ()
+        return Terms(counts, self.mentions.take(np.arange(counts.nnz) + shifts), self.text, languages)
 
     def spell(self, row: int, features: Iterable[int]) -> list[str]:
         """The words behind `features`, each of which must occur in the article at `row`."""

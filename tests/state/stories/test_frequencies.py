@@ -1,7 +1,7 @@
 import numpy as np
 
-from newsfold.state.models.frequencies import Frequencies
 from newsfold.state.namespace import Namespace
+from newsfold.state.stories.frequencies import Frequencies
 from newsfold.stream.articles.article import Article
 from newsfold.stream.text.weights import PAGES, FrequencyTable
 from tests.events import SEGMENTER, report

@@ -8,11 +8,11 @@ import pytest
 from redis.exceptions import OutOfMemoryError
 
 from newsfold.state.connection import connect
-from newsfold.state.models import stories
-from newsfold.state.models.story_keeping import expire_stories, story_terms
 from newsfold.state.namespace import Namespace
+from newsfold.state.stories import log as stories
+from newsfold.state.stories.keeping import expire_stories, story_terms
 from newsfold.stream.articles.article import Article
-from newsfold.stream.models.story_profiles import DAY
+from newsfold.stream.stories.profiles import DAY
 from tests.events import NOW, Worker, partition, report
 from tests.servers.redis_server import RedisServer
 
@@ -245,5 +245,5 @@ def test_a_full_redis_refuses_stories_and_expires_them_in_bounded_steps(tmp_path
 
 
 def test_listing_and_expiry_load_no_array_library():
-    check = "import sys, newsfold.state.models.story_keeping; sys.exit('numpy' in sys.modules)"
+    check = "import sys, newsfold.state.stories.keeping; sys.exit('numpy' in sys.modules)"
     assert subprocess.run([sys.executable, "-c", check]).returncode == 0

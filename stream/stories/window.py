@@ -10,7 +10,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from newsfold.stream.compiling import kernel
-from newsfold.stream.models.story_profiles import FEATURE_MASK, KEYWORDS
+from newsfold.stream.stories.profiles import FEATURE_MASK, KEYWORDS
 from newsfold.stream.text.kernels import scramble
 
 STEP = np.dtype(

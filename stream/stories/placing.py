@@ -7,8 +7,8 @@ import numpy as np
 from numpy.typing import NDArray
 
 from newsfold.stream.compiling import kernel
-from newsfold.stream.models.story_profiles import FEATURE_MASK, KEYWORDS, UNIT, heaviest
-from newsfold.stream.models.story_window import (
+from newsfold.stream.stories.profiles import FEATURE_MASK, KEYWORDS, UNIT, heaviest
+from newsfold.stream.stories.window import (
     ALL_TIME,
     BUCKET_DEPTH,
     END,
