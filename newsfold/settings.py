@@ -4,7 +4,7 @@ from typing import Annotated, Literal
 
 from newsfold.consumers.files.settings import FileSettings, OutputSettings
 from newsfold.consumers.kafka.settings import KafkaSettings
-from newsfold.consumers.pipeline.settings import PipelineSettings
+from newsfold.consumers.pipeline.settings import RECIPE, PipelineSettings
 from newsfold.consumers.service.settings import ServiceSettings
 from newsfold.state.settings import KeepSettings, StoreSettings
 from newsfold.stream.articles.settings import InputSettings
@@ -25,7 +25,9 @@ class LogSettings(Settings, frozen=True):
     log_level: Annotated[Literal["debug", "info", "warning", "error"], about("Least level that is logged.")] = "info"
 
 
-RECIPE = (PipelineSettings, CopySettings, KeepSettings, WordSettings, StorySettings, ModelSettings)
+__all__ = ["RECIPE"]
+
+INDEX = (StoreSettings, InputSettings, *RECIPE)  # What `newsfold.open` takes.
 
 GROUPS: dict[str, tuple[type[Settings], ...]] = {
     "State": (StoreSettings, KeepSettings),

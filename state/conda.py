@@ -4,6 +4,7 @@ import asyncio
 import fcntl
 import logging
 import re
+from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
 from platformdirs import user_cache_path
@@ -24,7 +25,8 @@ def fetched(program: str, package: str) -> Path:
                 fcntl.flock(lock, fcntl.LOCK_EX)
                 if not complete.exists():
                     log.warning("Fetching %s from conda-forge into %s. This happens once.", package, prefix)
-                    asyncio.run(_install(package, prefix))
+                    with ThreadPoolExecutor(1) as thread:  # A notebook's own thread has an event loop already.
+                        thread.submit(asyncio.run, _install(package, prefix)).result()
                     complete.touch()
         except Exception as error:  # py-rattler's exceptions share no narrower base.
             cause = str(error).strip().partition("\n")[0]

@@ -1,17 +1,21 @@
-"""What is fixed when a namespace is made: its format version, its shards and the settings that shape sketches."""
+"""What a namespace records of itself: its format version, its shards and its settings."""
 
 import itertools
 from collections.abc import Mapping
 
 import msgspec
 from redis import RedisCluster
+from xxhash import xxh3_64_hexdigest
 
 from newsfold.state.connection import primaries
 from newsfold.state.namespace import Namespace
+from newsfold.state.scripts import Script
 from newsfold.stream.errors import NewsfoldError, UsageError
 
 FORMAT = 2
 SHARDS_PER_PRIMARY = 4  # Leaves room to add primaries later.
+
+REMEMBER = Script("layout.lua")
 
 Value = str | int | float | None
 
@@ -22,8 +26,9 @@ class Version(msgspec.Struct):
 
 class Layout(Version):
     shards: list[str]  # Key prefixes.
-    settings: dict[str, Value]
+    settings: dict[str, Value]  # Fixed, as they shape what is stored.
     made_in: int = 1  # The format that it was made in, which decides its bucket keys.
+    remembered: dict[str, Value] = {}  # As last given. Of a file, its digest.
 
     @property
     def density(self) -> int:
@@ -63,6 +68,22 @@ def ensure_layout(namespace: Namespace, settings: Mapping[str, Value], shards: i
                 f"pass {flag} {stored[name]}, or rebuild in another --namespace"
             )
     return layout
+
+
+def remember(namespace: Namespace, layout: Layout, settings: Mapping[str, Value | bytes]) -> Layout:
+    """Record settings, or files by their content, and with them the present format, which earlier releases refuse."""
+    files = {name: value for name, value in settings.items() if isinstance(value, bytes)}
+    values = {name: xxh3_64_hexdigest(value) if isinstance(value, bytes) else value for name, value in settings.items()}
+    wanted = msgspec.structs.replace(layout, format=FORMAT, remembered=layout.remembered | values)
+    if wanted != layout:
+        fields = {f"file:{name}": content for name, content in files.items()} | {"layout": msgspec.json.encode(wanted)}
+        namespace.run(REMEMBER, [part for field in fields.items() for part in field])
+    return wanted
+
+
+def remembered_file(namespace: Namespace, name: str) -> bytes:
+    content: bytes = namespace.client.hget(namespace.key("meta"), f"file:{name}") or b""
+    return content
 
 
 def drop(namespace: Namespace) -> int:

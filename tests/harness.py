@@ -4,14 +4,12 @@ import uuid
 
 import msgspec
 
+import newsfold
 from newsfold.consumers.jobs.expiry import Expiry
-from newsfold.consumers.pipeline.assembly import open_pipeline
 from newsfold.consumers.pipeline.batch import Batch, Special
 from newsfold.consumers.pipeline.settings import Recipe
-from newsfold.state.connection import connect
 from newsfold.state.embedded import embedded_server
 from newsfold.state.graph.link import Change
-from newsfold.state.namespace import Namespace
 from newsfold.state.outbox.outbox import Outbox
 from newsfold.state.partitions import Partitions
 from newsfold.state.queries.results import current_results
@@ -24,11 +22,7 @@ START = 1_800_000_000_000
 
 def recipe(**settings):
     """A recipe from flat settings. It finds copies only, unless told otherwise."""
-    settings = {"copies_only": True} | settings
-    groups = [field.type for field in msgspec.structs.fields(Recipe)]
-    built = [group(**{n: settings.pop(n) for n in group.__struct_fields__ if n in settings}) for group in groups]
-    assert not settings, f"unknown settings: {settings}"
-    return Recipe(*built)
+    return Recipe(**{"copies_only": True} | settings)
 
 
 def as_articles(records):
@@ -40,8 +34,9 @@ class Feed:
     """A fresh namespace. `now` is its clock, in milliseconds."""
 
     def __init__(self, url, name=None, **settings):
-        self.namespace = Namespace(connect(url), name or uuid.uuid4().hex)
-        self.pipeline = open_pipeline(self.namespace, recipe(**settings))
+        self.index = newsfold.open(redis=url, namespace=name or uuid.uuid4().hex, **{"copies_only": True} | settings)
+        with self.index.pipeline() as self.pipeline:
+            self.namespace = self.pipeline.namespace
         self.now = START
 
     def apply(self, articles, special=None, **more):

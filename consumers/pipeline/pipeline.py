@@ -66,7 +66,7 @@ class Pipeline:
             return Prepared(batch, [], [], [], [], None)
         with self._timed("sketch"):
             refs = [_ref(article) for article in batch.articles]
-            bands, bodies = self.similarity.sketch(batch.articles, batch.now)
+            bands, bodies = self.similarity.sketch(batch.articles, batch.received)
         with self._timed("words"):
             terms = self.enricher.read(batch.articles) if self.enricher else None
         return Prepared(batch, [article.id for article in batch.articles], refs, pack_bands(bands), bodies, terms)

@@ -1,14 +1,12 @@
 """All that shapes a pipeline."""
 
-from typing import Annotated
-
-import msgspec
+from typing import Annotated, Any
 
 from newsfold.state.settings import KeepSettings
 from newsfold.stream.copies.settings import CopySettings
 from newsfold.stream.models.settings import ModelSettings
 from newsfold.stream.models.story_settings import StorySettings
-from newsfold.stream.settings import Settings, about
+from newsfold.stream.settings import Config, Settings, about
 from newsfold.stream.text.settings import WordSettings
 
 
@@ -19,10 +17,15 @@ class PipelineSettings(Settings, frozen=True):
     ] = 1
 
 
-class Recipe(msgspec.Struct, frozen=True):
-    pipeline: PipelineSettings = msgspec.field(default_factory=PipelineSettings)
-    copies: CopySettings = msgspec.field(default_factory=CopySettings)
-    keep: KeepSettings = msgspec.field(default_factory=KeepSettings)
-    words: WordSettings = msgspec.field(default_factory=WordSettings)
-    stories: StorySettings = msgspec.field(default_factory=StorySettings)
-    models: ModelSettings = msgspec.field(default_factory=ModelSettings)
+RECIPE = (PipelineSettings, CopySettings, KeepSettings, WordSettings, StorySettings, ModelSettings)
+
+
+class Recipe:
+    """The groups that a pipeline is built from. A namespace's recorded settings stand in for any not `given`."""
+
+    def __init__(self, **settings: Any) -> None:
+        config = Config(settings)
+        self.pipeline, self.copies, self.keep = config[PipelineSettings], config[CopySettings], config[KeepSettings]
+        self.words, self.stories, self.models = config[WordSettings], config[StorySettings], config[ModelSettings]
+        self.values = {name: getattr(config[group], name) for group in RECIPE for name in group.__struct_fields__}
+        self.given = {name: value for name, value in self.values.items() if name in config.given}

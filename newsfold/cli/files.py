@@ -9,15 +9,15 @@ from typing import TYPE_CHECKING
 import click
 
 from newsfold.cli.options import Config, configured
-from newsfold.cli.store import any_namespace, recipe, stored_namespace
+from newsfold.cli.store import opened
 from newsfold.consumers.files.lines import print_lines
 from newsfold.consumers.files.settings import FileSettings, OutputSettings
 from newsfold.consumers.kafka.settings import KafkaSettings
+from newsfold.consumers.pipeline.settings import PipelineSettings
 from newsfold.settings import RECIPE, ProduceSettings
 from newsfold.state.settings import StoreSettings
 from newsfold.stream.articles.article import Article
 from newsfold.stream.articles.settings import InputSettings
-from newsfold.stream.clock import MILLISECOND, now
 from newsfold.stream.copies.settings import CopySettings
 from newsfold.stream.errors import UsageError
 from newsfold.stream.settings import marked
@@ -39,31 +39,22 @@ def cluster(config: Config, files: tuple[str, ...]) -> None:
     """Cluster files (- is standard input), and print a result for each record."""
     from newsfold.consumers.files.read import Reader
     from newsfold.consumers.files.write import Writer
+    from newsfold.engine.index import Index
 
-    store, output, settings = config[StoreSettings], config[OutputSettings], recipe(config)
-    if output.stories and settings.pipeline.copies_only:
+    output = config[OutputSettings]
+    if output.stories and config[PipelineSettings].copies_only:
         raise UsageError("--copies-only finds no stories for --stories to list")
     reader = Reader(files, config[InputSettings], config[FileSettings], keep_rows=output.needs_rows)
     writer = Writer(output, reader)
-    with any_namespace(store, making=True) as namespace:
-        from newsfold.consumers.files.cluster import BATCH_SIZE, FileRun
-        from newsfold.consumers.jobs.expiry import Expiry
-        from newsfold.consumers.pipeline.assembly import open_pipeline
+    with Index(config, making=True) as index:
+        from newsfold.consumers.files.cluster import BATCH_SIZE
         from newsfold.state.queries.stories import StoryRow, all_stories
-        from newsfold.state.retention.retention import retention
 
-        pipeline, started = open_pipeline(namespace, settings), now()
-        lasting = store.redis or store.state
-        while lasting and Expiry(pipeline).step(started - retention(namespace) // MILLISECOND, started):
-            pass
-        # Keywords are weighed by the articles before them, so they are taken in order.
-        run = FileRun(pipeline, started, settings.pipeline.workers if settings.copies.similarity == "text" else 1)
-        with _progress(reader, reader.batches(BATCH_SIZE, pipeline.vet)) as batches:
-            run.consume(batches)
-        if lasting:
-            run.keep_final_answers()
-        writer.write(run.results())
-        writer.write_stories(all_stories(namespace), StoryRow)
+        with _progress(reader, reader.batches(BATCH_SIZE)) as batches:
+            results = index.cluster_batches(batches)
+        writer.write(results)
+        with index.connected() as namespace:
+            writer.write_stories(all_stories(namespace), StoryRow)
     _conclude(reader)
 
 
@@ -97,14 +88,11 @@ def produce(config: Config, files: tuple[str, ...]) -> None:
 def check(config: Config, files: tuple[str, ...]) -> None:
     """Print which stored articles each record matches. Stores nothing."""
     from newsfold.consumers.files.read import Reader
-    from newsfold.consumers.pipeline.assembly import stored_pipeline
-    from newsfold.consumers.pipeline.inquiries import check_articles
 
     reader = Reader(files, config[InputSettings], config[FileSettings])
-    with stored_namespace(config) as namespace:
-        pipeline = stored_pipeline(namespace, config[CopySettings], config[WordSettings])
+    with opened(config) as index:
         for articles in reader.batches(500):
-            print_lines(check_articles(pipeline, articles, now()))
+            print_lines(index.check_articles(articles))
     _conclude(reader)
 
 

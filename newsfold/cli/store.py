@@ -6,16 +6,29 @@ from typing import TYPE_CHECKING
 
 from newsfold.cli.options import Config
 from newsfold.consumers.pipeline.settings import Recipe
-from newsfold.settings import RECIPE
 from newsfold.state.settings import DEFAULT_REDIS, StoreSettings
 from newsfold.stream.errors import NewsfoldError
 
 if TYPE_CHECKING:
+    from newsfold.engine.index import Index
     from newsfold.state.namespace import Namespace
 
 
 def recipe(config: Config) -> Recipe:
-    return Recipe(*(config[group] for group in RECIPE))  # type: ignore[arg-type]
+    return Recipe(**config.given)
+
+
+def opened(config: Config) -> "Index":
+    """The index that a command's settings name. Something must be stored there, in a format that this release reads."""
+    from newsfold.engine.index import Index
+    from newsfold.state.layout import existing_layout
+
+    with ExitStack() as on_failure:
+        index = on_failure.enter_context(Index(config))
+        with index.connected() as namespace:
+            existing_layout(namespace)
+        on_failure.pop_all()
+    return index
 
 
 @contextmanager

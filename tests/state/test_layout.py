@@ -24,8 +24,8 @@ def test_settings_that_differ_from_the_stored_ones_are_refused_by_name(store_url
 
 
 def test_a_newer_format_is_refused(namespace):
-    namespace.client.hset(namespace.key("meta"), "layout", '{"format": 2, "shards": "of another shape"}')
-    with pytest.raises(NewsfoldError, match="format 2"):
+    namespace.client.hset(namespace.key("meta"), "layout", '{"format": 99, "shards": "of another shape"}')
+    with pytest.raises(NewsfoldError, match="format 99"):
         stored_layout(namespace)
 
 

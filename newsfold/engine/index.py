@@ -1,0 +1,11 @@
+"""The one engine behind Python, the commands and the web app."""
+
+from newsfold.engine.articles import Articles
+from newsfold.engine.inquiries import Inquiries
+
+
+class Index(Articles, Inquiries):
+    """A namespace of articles, with their copies, stories, topics and labels. `newsfold.open` gives one.
+
+    It is safe to share between threads. Close it, or use it in a `with` block.
+    """

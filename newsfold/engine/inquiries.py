@@ -1,0 +1,39 @@
+"""Questions about copies. None of them stores anything."""
+
+from contextlib import ExitStack
+from typing import TYPE_CHECKING
+
+from newsfold.engine.store import Store
+from newsfold.stream.articles.article import Article
+from newsfold.stream.clock import now
+
+if TYPE_CHECKING:
+    from newsfold.consumers.pipeline.inquiries import Check, Explanation
+    from newsfold.engine.records import Record
+
+
+class Inquiries(Store):
+    def check(self, record: "Record") -> "Check":
+        """Which stored articles a record matches, the strongest first. Raises `Rejected` if it is no article."""
+        from newsfold.engine.records import decode
+        from newsfold.stream.articles.decode import Decoder
+
+        return self.check_articles([decode(Decoder(self.inputs), record, "check")])[0]
+
+    def check_articles(self, articles: list[Article]) -> list["Check"]:
+        """As `check`, for many that have been read already."""
+        from newsfold.consumers.pipeline.inquiries import Check, check_articles
+        from newsfold.state.layout import stored_layout
+
+        with self.connected() as namespace:
+            if not stored_layout(namespace):
+                return [Check(article.id, []) for article in articles]
+        with self.comparing() as pipeline:
+            return check_articles(pipeline, articles, now())
+
+    def explain(self, a: str | int, b: str | int) -> "Explanation":
+        """Why two stored articles are or are not copies. Raises `NotFound` if either is not stored."""
+        from newsfold.consumers.pipeline.inquiries import explain
+
+        with self.connected() as namespace, ExitStack() as stack:
+            return explain(namespace, str(a), str(b), lambda: stack.enter_context(self.comparing()))
