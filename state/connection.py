@@ -1,7 +1,8 @@
 """Reaches one server, a Redis Cluster or a Sentinel group from a single URL."""
 
+import re
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from typing import Any
 from urllib.parse import urlsplit
 
@@ -17,6 +18,7 @@ from newsfold.stream.errors import NewsfoldError, Unavailable, UsageError
 CONNECT_SECONDS = 3
 REPLY_SECONDS = 20  # Far above any script of ours, so a silent server is gone rather than slow.
 SENTINEL_PORT = 26379
+OLDEST_VERSION = 7  # The first whose scripts take flags.
 
 # redis-py's annotations cover its sync and async clients at once, so no reply has a usable type.
 Client = Any
@@ -47,6 +49,17 @@ class Packer:
         return [hiredis.pack_command((*command.split(), *arguments))]
 
 
+class OneServer(redis.Redis):
+    def execute_command(self, *arguments: Any, **options: Any) -> Any:
+        try:
+            return super().execute_command(*arguments, **options)
+        except exceptions.ReadOnlyError:
+            # After a switchover behind a name or a proxy, only new connections reach the new primary.
+            self.connection_pool.disconnect(inuse_connections=False)
+            self.connection_pool.update_active_connections_for_reconnect()
+            raise
+
+
 def connect(url: str) -> Client:
     """A client that never repeats a command by itself: callers decide what is safe to do again."""
     options = {
@@ -57,16 +70,58 @@ def connect(url: str) -> Client:
     }
     try:
         if url.startswith(("redis+sentinel://", "rediss+sentinel://")):
-            return _through_sentinels(url, options)
-        server: Client = redis.Redis.from_url(url, command_packer=Packer(), **options)
+            _greet(primary := _through_sentinels(url, options))
+            return primary
+        *earlier, last = _each_node(url)
+        for node in earlier:
+            with suppress(*PASSING_FAULTS):
+                return _through_node(node, options, in_cluster=True)
+        return _through_node(last, options, in_cluster=bool(earlier))
     except ValueError as error:
         raise UsageError(
             "--redis must be redis://HOST:PORT, rediss://HOST:PORT, unix://PATH or redis+sentinel://HOST:PORT/NAME"
         ) from error
-    if b"cluster" not in server.execute_command("HELLO"):
-        return server
-    server.close()
-    return redis.RedisCluster.from_url(url, require_full_coverage=False, **options)
+
+
+def with_every_node(url: str, client: Client) -> str:
+    """A URL that still reaches a Redis Cluster once the nodes that `url` names are gone."""
+    if not isinstance(client, redis.RedisCluster):
+        return url
+    parts = urlsplit(url)
+    login, at, hosts = parts.netloc.rpartition("@")
+    found = [f"[{node.host}]:{node.port}" if ":" in node.host else node.name for node in client.get_nodes()]
+    return parts._replace(netloc=login + at + ",".join(dict.fromkeys([*hosts.split(","), *found]))).geturl()
+
+
+def _each_node(url: str) -> list[str]:
+    netloc = urlsplit(url).netloc
+    login, at, hosts = netloc.rpartition("@")
+    return [url.replace(netloc, login + at + host, 1) for host in hosts.split(",")]
+
+
+def _through_node(url: str, options: dict[str, Any], *, in_cluster: bool) -> Client:
+    server: Client = OneServer.from_url(url, command_packer=Packer(), **options)
+    if _greet(server).get(b"mode") == b"cluster":
+        server.close()
+        return redis.RedisCluster.from_url(url, require_full_coverage=False, **options)
+    if in_cluster:
+        raise UsageError("--redis names several servers, which is only for the nodes of a Redis Cluster")
+    return server
+
+
+def _greet(server: Client) -> dict[bytes, Any]:
+    """What the server says of itself, unless it is too old."""
+    try:
+        reply = server.execute_command("HELLO", 2)
+    except exceptions.ResponseError as error:
+        if not str(error).startswith("unknown command"):
+            raise
+        reply = [b"version", b"5 or earlier"]
+    facts = dict(zip(reply[::2], reply[1::2], strict=True))
+    version = facts.get(b"version", b"").decode()
+    if (major := re.match(r"\d+", version)) and int(major[0]) < OLDEST_VERSION:
+        raise NewsfoldError(f"--redis names Redis {version}: newsfold needs Redis {OLDEST_VERSION} or later, or Valkey")
+    return facts
 
 
 def _through_sentinels(url: str, options: dict[str, Any]) -> Client:
@@ -88,16 +143,18 @@ def _through_sentinels(url: str, options: dict[str, Any]) -> Client:
 
 def primaries(client: Client) -> list[Client]:
     """One plain client for each server that holds data."""
-    if isinstance(client, redis.RedisCluster):
-        servers = [client.get_redis_connection(node) for node in client.get_primaries()]
-        # After a planned failover the client lists the old primary too.
-        return [server for server in servers if server.info("replication")["role"] == "master"]
-    return [client]
+    if not isinstance(client, redis.RedisCluster):
+        return [client]
 
+    def listed() -> list[Client]:
+        return [client.get_redis_connection(node) for node in client.get_primaries()]
 
-def run_ids(client: Client) -> set[str]:
-    """They change with a restart or a failover, even one so quick that no command fails."""
-    return {str(server.info("server").get("run_id")) for server in primaries(client)}
+    with suppress(exceptions.ConnectionError, exceptions.TimeoutError):
+        if all(server.info("replication").get("role", "master") == "master" for server in listed()):
+            return listed()
+    # A primary has died or stepped down. Only commands that are routed by key make the client look again by itself.
+    client.nodes_manager.initialize()
+    return listed()
 
 
 @contextmanager

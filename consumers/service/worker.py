@@ -18,12 +18,13 @@ from newsfold.consumers.service.intake import Intake, Polled
 from newsfold.consumers.service.messages import Decoded, MessageReader
 from newsfold.consumers.service.publisher import Publisher
 from newsfold.consumers.service.settings import Plan
-from newsfold.state.connection import RedisFull, RedisUnavailable, connect, plain_errors, run_ids
+from newsfold.state.connection import RedisFull, RedisUnavailable, connect, plain_errors
 from newsfold.state.graph.link import Change
 from newsfold.state.graph.separations import apply_separation
 from newsfold.state.namespace import Namespace
 from newsfold.state.partitions import Fenced, Partitions
 from newsfold.state.queries.usage import MEGABYTE, memory
+from newsfold.state.server_info import run_ids
 from newsfold.stream.clock import now
 from newsfold.stream.errors import Unavailable
 

@@ -2,8 +2,8 @@
 
 from typing import NamedTuple
 
-from newsfold.state.connection import primaries
 from newsfold.state.namespace import Namespace
+from newsfold.state.server_info import reported
 
 MEGABYTE = 1 << 20
 
@@ -16,8 +16,8 @@ class Memory(NamedTuple):
 
 
 def memory(namespace: Namespace) -> Memory:
-    reports = [server.info("memory") for server in primaries(namespace.client)]
-    return Memory(sum(report["used_memory"] for report in reports), sum(report["maxmemory"] for report in reports))
+    used, limits = reported(namespace.client, "memory", "used_memory", "maxmemory")
+    return Memory(sum(used), sum(limits))
 
 
 def article_count(namespace: Namespace) -> int:
