@@ -18,6 +18,9 @@ class Sketch(msgspec.Struct, array_like=True, gc=False):
     id: str
     bands: bytes  # Its bucket keys, joined.
     body: bytes
+    # These two are kept here to spare the namespace's own slot. Format 1 has them in the record.
+    title: str = ""
+    url: str = ""
 
 
 encode = msgspec.msgpack.Encoder().encode

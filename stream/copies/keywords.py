@@ -12,6 +12,7 @@ from newsfold.stream.copies.settings import CopySettings
 from newsfold.stream.copies.similarity import APART, COPY, Sketches, Verdicts
 from newsfold.stream.text.kernels import scramble
 from newsfold.stream.text.settings import WordSettings
+from newsfold.stream.text.tfidf import tf_idf
 from newsfold.stream.text.weights import FrequencyTable
 from newsfold.stream.text.words import FEATURES, Segmenter
 
@@ -50,7 +51,7 @@ class KeywordSimilarity:
         if learn:
             self._frequencies.learn(terms, np.array([self._is_new(article) for article in articles], np.bool_))
         counts, rarity = terms.counts, self._frequencies.rarity(terms)
-        weights = (1 + np.log(counts.data)) * (np.minimum(rarity, RARE_ENOUGH) - TIE_BREAK * rarity)
+        weights = tf_idf(counts.data, np.minimum(rarity, RARE_ENOUGH) - TIE_BREAK * rarity)
         initials = terms.text[terms.mentions["start"]]
         is_word = (initials < ord("0")) | (initials > ord("9"))
         bands, bodies = np.zeros((len(articles), BANDS), np.int64), []

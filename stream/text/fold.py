@@ -41,15 +41,25 @@ TABLE = _load()
 # Every letter whose case folds to several lies here. The others keep their case, which marks names.
 _LONG_CASES = re.compile("[ßİŉǰΐΰևẖ-ẞὐ-ῼ]")
 _BETWEEN_HAN = re.compile("[^一-鿿，。、]+")  # Normalizing is slowest on Chinese, where the table does it all.
+_PIECE = 256
+# A piece ends before an ASCII character, which never combines with the one before it, if there is one in reach.
+_PIECES = re.compile(rf".{{1,{_PIECE}}}(?=[\0-\x7f]|\Z)|.{{{_PIECE}}}", re.DOTALL)
 
 
 def code_points(text: str) -> NDArray[np.uint32]:
     return np.array([text]).view(np.uint32)[: len(text)]  # Twice as fast as encoding it.
 
 
+def normalize(text: str) -> str:
+    """NFKC in linear time. Sorting a run of combining marks is quadratic, so a long run is taken in pieces."""
+    if len(text) <= _PIECE:
+        return unicodedata.normalize("NFKC", text)
+    return "".join(unicodedata.normalize("NFKC", piece) for piece in _PIECES.findall(text))
+
+
 def smooth(text: str) -> str:
     """Do the part of folding that changes a text's length, which a table cannot."""
-    normal = _BETWEEN_HAN.sub(lambda run: unicodedata.normalize("NFKC", run[0]), text)
+    normal = _BETWEEN_HAN.sub(lambda run: normalize(run[0]), text)
     return _LONG_CASES.sub(lambda letter: letter[0].casefold(), normal)
 
 

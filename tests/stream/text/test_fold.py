@@ -67,3 +67,15 @@ def test_texts_in_one_batch_have_the_tokens_of_their_normal_forms():
         found, bounds = tokenize(texts)
         parts = [(part | CAPITALIZED).tolist() for part in np.split(found, bounds[1:-1])]
         assert parts == [tokens(unicodedata.normalize("NFKC", text)) for text in texts]
+
+
+def test_a_long_run_of_combining_marks_is_normalized_in_short_pieces(monkeypatch):
+    lengths, normalize = [], unicodedata.normalize
+    monkeypatch.setattr(unicodedata, "normalize", lambda form, text: lengths.append(len(text)) or normalize(form, text))
+    assert len(tokenize(["a" + "\u0301\u0316" * 200_000]).tokens) == 1
+    assert 0 < max(lengths) <= 256
+
+
+def test_long_text_is_normalized_as_a_whole_would_be():
+    text = unicodedata.normalize("NFD", "Tiếng Việt có dấu, 한국어 뉴스, ﬁnes café. " * 200)
+    assert fold.normalize(text) == unicodedata.normalize("NFKC", text)
