@@ -1,4 +1,4 @@
--- Takes over input partitions: from now on Link refuses their earlier owners, and fills the outbox.
+-- Takes over input partitions: from now on the commit refuses their earlier owners, and fills the outbox.
 -- Keys: owners, offsets, meta.  Arguments: partition names.
 -- Reply: the new token, then each partition's offset.
 

@@ -4,7 +4,7 @@ from typing import Literal
 
 import msgspec
 
-Status = Literal["new", "updated", "unchanged", "stale", "moved", "deleted"]
+Status = Literal["new", "updated", "unchanged", "stale", "moved", "deleted", "rejected"]
 Role = Literal["core", "border", "noise"]
 
 
@@ -36,3 +36,4 @@ class Result(msgspec.Struct, gc=False):
     label_confidence: float | None = None
     language: str | None = None
     version: int | msgspec.UnsetType = msgspec.UNSET
+    rejection: str | msgspec.UnsetType = msgspec.UNSET  # Why a record that was given in Python was `rejected`.

@@ -1,7 +1,7 @@
 """Removes every trace of the articles that have outlived the retention. It is silent: no result comes of it."""
 
 from newsfold.consumers.pipeline.pipeline import Pipeline
-from newsfold.state.graph.link import Attachments, Change, Conflict, Edit, link
+from newsfold.state.graph.commit import Attachments, Change, Conflict, Edit, commit
 from newsfold.state.graph.read import read_records
 from newsfold.state.index.sketches import REF_BYTES
 from newsfold.state.retention.retention import Arrivals, arrived_ids, sweep
@@ -30,12 +30,13 @@ class Expiry:
         if not (entries := arrivals.due(before)):
             return False
         for ids in chunks([id for entry in entries for id in arrived_ids(entry)], ARTICLES_AT_ONCE):
-            due = {id: r for id, r in read_records(self._namespace, ids).items() if r.content.arrived <= before}
+            records = read_records(self._namespace, ids, titles=False)
+            due = {id: record for id, record in records.items() if record.content.arrived <= before}
             sketches = pipeline.matcher.sketches.fetch(bytes.fromhex(record.content.ref) for record in due.values())
-            edits = [Edit(id, record.sequence, record.content.revision) for id, record in due.items()]
+            edits = [Edit.of(id, record) for id, record in due.items()]
             mends = pipeline.matcher.mend(due, pipeline.density)
-            change = Change(pipeline.density, now, silent=True, edits=edits, mends=mends)
-            link(self._namespace, change, Attachments([None] * len(edits)))
+            change = Change(now, silent=True, edits=edits, mends=mends)
+            commit(self._namespace, change, Attachments([None] * len(edits)))
             pipeline.matcher.unindex(sketches)
             self.expired += len(due)
         arrivals.settle(entries, before)

@@ -3,12 +3,13 @@
 import msgspec
 
 from newsfold.consumers.pipeline.batch import Prepared, Special
+from newsfold.state.graph.commit import Attachments, Change, Edit
+from newsfold.state.graph.contents import compare, contents_of, sent_again, succeed
+from newsfold.state.graph.read import Known, read_known
 from newsfold.state.graph.records import Content, Record
-from newsfold.stream.articles.article import Article
+from newsfold.state.namespace import Namespace
 from newsfold.stream.corrections import Correction
 from newsfold.stream.results import Status
-
-LABELS_REMEMBERED = 8
 
 
 class Write(msgspec.Struct, gc=False):
@@ -23,87 +24,100 @@ class Write(msgspec.Struct, gc=False):
 class Admission(msgspec.Struct):
     statuses: list[Status | None] = []
     writes: dict[str, Write] = {}
+    repeats: dict[str, Write] = {}  # Articles of which nothing changes but the time of their latest message.
     refills: list[int] = []  # Rows that are stored as they are, and need only indexing again.
     leaving: dict[str, bytes] = {}  # The ref of each stored text that is replaced or deleted.
     corrections: list[Correction] = []
     corrections_seen: int = 0  # How many had been made when the batch was admitted.
 
+    def change(self, prepared: Prepared, stories: dict[str, str]) -> tuple[Change, Attachments]:
+        """The writes, in the form that the commit takes. `stories` has each written article's, or is empty."""
+        batch = prepared.batch
+        change = Change(batch.now, False, batch.spans, batch.published, self.corrections_seen)
+        added = {id: write.after for id, write in self.writes.items() if write.after and not write.before}
+        change.added, change.refs = list(added), [content.ref for content in added.values()]
+        change.stories, change.corrections = [stories[id] for id in added] if stories else [], self.corrections
+        attached = Attachments([*added.values()], arrivals=[id for id, write in self.writes.items() if write.fresh])
+        for id, write in self.writes.items() if len(added) < len(self.writes) else ():
+            if id not in added:
+                change.edits.append(Edit.of(id, write.before, stories.get(id, "")))
+                attached.contents.append(write.after)
+        for id, write in self.repeats.items():
+            change.edits.append(Edit.of(id, write.before, shows="nothing"))
+            attached.contents.append(write.after)
+        if statuses := [status for status in self.statuses if status]:
+            attached.statuses = [id for id, told in zip(prepared.ids, self.statuses, strict=True) if told], statuses
+        return change, attached
 
-def admit(prepared: Prepared, stored: dict[str, Record], retracted: dict[str, int]) -> Admission:
-    batch, admission = prepared.batch, Admission()
-    writes, statuses = admission.writes, admission.statuses
-    for row, (article, received, ref) in enumerate(zip(batch.articles, batch.received, prepared.refs, strict=True)):
-        id, special = article.id, batch.special.get(row)
-        record, write = stored.get(id), writes.get(id)
-        known = write.after if write else record.content if record else None
+
+def read_and_admit(namespace: Namespace, prepared: Prepared) -> Admission:
+    known, contents, ids = read_known(namespace, prepared.ids), _contents(prepared), prepared.ids
+    writes = {id: Write(row, None, contents[row], True) for row, id in enumerate(ids)}
+    if len(writes) == len(ids) and not (known.records or known.deletions or prepared.batch.special):
+        return Admission(["new"] * len(ids), writes, corrections_seen=known.corrections_made)
+    return _admit_each(prepared, contents, known)
+
+
+def admit(prepared: Prepared, stored: dict[str, Record], retracted: dict[str, Correction]) -> Admission:
+    return _admit_each(prepared, _contents(prepared), Known(stored, retracted, 0))
+
+
+def _contents(prepared: Prepared) -> list[Content]:
+    batch = prepared.batch
+    contents = contents_of(batch.articles, prepared.refs, batch.received, batch.now)
+    for row, position in batch.untimed.items():
+        contents[row].position = position
+    return contents
+
+
+def _admit_each(prepared: Prepared, contents: list[Content], known: Known) -> Admission:
+    batch, admission = prepared.batch, Admission(corrections_seen=known.corrections_made)
+    writes, deletions = admission.writes, known.deletions
+    for row, (id, content) in enumerate(zip(prepared.ids, contents, strict=True)):
+        record, write, special = (
+            known.records.get(id),
+            writes.get(id) or admission.repeats.get(id),
+            batch.special.get(row),
+        )
+        latest = write.after if write else record.content if record else None
         status: Status | None = None
         if special is None:
-            content = _content(article, ref.hex(), batch.now, received)
-            if id in retracted and received <= retracted[id]:
-                status = "stale" if known else "deleted"
-            elif (status := _compare(known, content) if known else "new") in ("new", "updated"):
-                writes[id] = Write(row, record, content, True) if not record else _successor(row, record, content)
+            if id in deletions and deletions[id].covers(content.received, content.position):
+                status = "stale" if latest else "deleted"
+            elif not latest or (status := compare(latest, content)) == "updated":
+                status, writes[id] = status or "new", _replacing(row, record, latest, content)
+            elif again := sent_again(latest, content):
+                if id in writes:
+                    writes[id].after = again
+                else:
+                    admission.repeats[id] = Write(row, record, again)
         elif special is Special.REPLAY:
-            if known and known.ref == ref.hex():
+            if latest and latest.ref == content.ref:
                 admission.refills.append(row)
         elif special is Special.TOMBSTONE:
             status, writes[id] = "deleted", Write(row, record, None)
         else:
-            admission.corrections.append(Correction("delete", [id], received))
-            retracted[id] = max(received, retracted.get(id, 0))
-            # With nothing to delete it is a write all the same, so that Link notices one that comes meanwhile.
-            if not known or known.received <= received:
-                status, writes[id] = "deleted" if known else None, Write(row, record, None)
-        statuses.append(status)
+            deletion = batch.deletions.get(row) or Correction("delete", [id], content.received)
+            admission.corrections.append(deletion)
+            deletions[id] = max(deletion, deletions.get(id, deletion), key=lambda made: made.at)
+            # With nothing to delete it is a write all the same, so that the commit notices one that comes meanwhile.
+            if not latest or deletion.covers(latest.received, latest.position):
+                status, writes[id] = "deleted" if latest else None, Write(row, record, None)
+        admission.statuses.append(status)
+    admission.repeats = {id: write for id, write in admission.repeats.items() if id not in writes}
     admission.leaving = {
         id: bytes.fromhex(record.content.ref)
-        for id, record in stored.items()
+        for id, record in known.records.items()
         if id in writes and (writes[id].fresh or not writes[id].after)
     }
     return admission
 
 
-def _content(article: Article, ref: str, now: int, received: int) -> Content:
-    published = article.published_at
-    return Content(
-        ref,
-        0,
-        now if published is None else published,
-        article.source,
-        None,
-        now,
-        received,
-        article.title,
-        article.url,
-        published,
-        article.updated_at,
-        article.label,
-        language=article.language,
-    )
-
-
-def _compare(known: Content, content: Content) -> Status:
-    def facts(c: Content) -> tuple[object, ...]:
-        return c.ref, c.source, c.url, c.published_at, c.updated_at, c.label
-
-    if facts(known) == facts(content):
-        return "unchanged"
-    if known.updated_at is not None and content.updated_at is not None and content.updated_at < known.updated_at:
-        return "stale"
-    return "updated"
-
-
-def _successor(row: int, record: Record, content: Content) -> Write:
-    """Carry over what an update does not change."""
-    old = record.content
-    content.revision = old.revision + 1
-    if content.published_at is None and old.published_at is None:
-        content.dated = old.dated
-    content.earlier_labels = old.earlier_labels
-    if old.label is not None and old.label != content.label and old.label not in old.earlier_labels:
-        content.earlier_labels = (*old.earlier_labels, old.label)[-LABELS_REMEMBERED:]
-    if content.ref == old.ref:
-        content.arrived, content.topic = old.arrived, old.topic
-        content.language = content.language or old.language
-        content.guess, content.confidence = old.guess, old.confidence
-    return Write(row, record, content, fresh=content.ref != old.ref)
+def _replacing(row: int, record: Record | None, latest: Content | None, content: Content) -> Write:
+    """`latest` is what the batch has made of the record so far."""
+    if latest:
+        content.label = content.label or latest.label
+        content.received = (sent_again(latest, content) or latest).received
+    if record:
+        succeed(record.content, content)
+    return Write(row, record, content, fresh=not record or content.ref != record.content.ref)

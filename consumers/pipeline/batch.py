@@ -7,6 +7,7 @@ import msgspec
 
 from newsfold.state.partitions import Span
 from newsfold.stream.articles.article import Article
+from newsfold.stream.corrections import Correction
 from newsfold.stream.results import Status
 
 if TYPE_CHECKING:
@@ -28,6 +29,8 @@ class Batch(msgspec.Struct):
     special: dict[int, Special] = {}
     spans: list[Span] = []
     published: str | None = None  # See Partitions.published.
+    untimed: dict[int, tuple[str, int]] = {}  # The partition and offset of each row whose message has no time.
+    deletions: dict[int, Correction] = {}  # What the editor said, for each row that is a RETRACTION.
 
 
 class Prepared(msgspec.Struct):

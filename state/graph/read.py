@@ -1,16 +1,29 @@
 """Reads records and nodes, in bulk."""
 
 from collections.abc import Callable, Iterator, Sequence
-from typing import TypeVar
+from typing import NamedTuple, TypeVar
 
-from newsfold.state.graph.records import Node, Record, decode_node, decode_record
+import msgspec
+
+from newsfold.state.graph.records import HELD, Node, Record, decode_node, decode_record
 from newsfold.state.namespace import Namespace
-from newsfold.state.scripts import chunks
+from newsfold.state.scripts import Script, chunks
+from newsfold.stream.corrections import Correction
 
 T = TypeVar("T")
 
+KNOWN = Script("bulk.lua", "graph/lua/known.lua", writes=False)
 
-def read_records(namespace: Namespace, ids: Sequence[str]) -> dict[str, Record]:
+
+class Known(NamedTuple):
+    """What the namespace holds about a batch's ids."""
+
+    records: dict[str, Record]  # Without titles.
+    deletions: dict[str, Correction]
+    corrections_made: int
+
+
+def read_records(namespace: Namespace, ids: Sequence[str], *, titles: bool = True) -> dict[str, Record]:
     """Those of the articles that exist."""
     return _read(namespace, "articles", ids, decode_record)
 
@@ -20,24 +33,38 @@ def read_nodes(namespace: Namespace, ids: Sequence[str]) -> dict[str, Node]:
     return _read(namespace, "nodes", ids, decode_node)
 
 
+def read_known(namespace: Namespace, ids: Sequence[str]) -> Known:
+    replies = [namespace.run(KNOWN, some) for some in chunks(ids)] or [namespace.run(KNOWN)]
+    records = {id.decode(): decode_record(packed) for _, found, _ in replies for id, packed in found}
+    deletions = {
+        id.decode(): Correction(
+            "delete", [id.decode()], int(at), offsets=offsets and dict(msgspec.msgpack.decode(offsets))
+        )
+        for _, _, found in replies
+        for id, at, offsets in found
+    }
+    return Known(records, deletions, int(replies[0][0] or 0))
+
+
+def corrections_made(namespace: Namespace) -> int:
+    """A change that rests on the corrections names this count, and is refused if it has moved on."""
+    return int(namespace.client.hget(namespace.key("meta"), "corrections") or 0)
+
+
 def walk_cluster(namespace: Namespace, start: str) -> Iterator[tuple[str, Node]]:
     """The nodes of an article's cluster, nearest first."""
     seen, frontier = {start}, [start]
     while frontier:
         nodes = read_nodes(namespace, frontier)
         yield from nodes.items()
-        held = (other for node in nodes.values() for other, edge in node.edges().items() if edge.state == "h")
+        held = (other for node in nodes.values() for other, edge in node.edges().items() if edge.state == HELD)
         frontier = [other for other in dict.fromkeys(held) if other not in seen]
         seen.update(frontier)
 
 
-def read_retractions(namespace: Namespace, ids: Sequence[str]) -> tuple[int, dict[str, int]]:
-    """How many corrections have been made, and when editors deleted any of these articles."""
-    count = int(namespace.client.hget(namespace.key("meta"), "corrections") or 0)
-    if not count:
-        return 0, {}
-    times = [at for some in chunks(ids) for at in namespace.client.hmget(namespace.key("corrections"), some)]
-    return count, {id: int(at) for id, at in zip(ids, times, strict=True) if at is not None}
+def read_retractions(namespace: Namespace, ids: Sequence[str]) -> tuple[int, dict[str, Correction]]:
+    known = read_known(namespace, ids)
+    return known.corrections_made, known.deletions
 
 
 def _read(namespace: Namespace, key: str, ids: Sequence[str], decode: Callable[[bytes], T]) -> dict[str, T]:

@@ -4,9 +4,15 @@ import msgspec
 
 from newsfold.stream.results import Role
 
+# An edge's kind: what this end is to the other, or that an editor joined them.
+COPY, ABRIDGES, ABRIDGED_BY, JOINED = "c", "u", "d", "j"
+REVERSE = {COPY: COPY, ABRIDGES: ABRIDGED_BY, ABRIDGED_BY: ABRIDGES, JOINED: JOINED}
+# An edge's state: it holds a cluster together, does not, or may not because of an editor's separation.
+HELD, LOOSE, REFUSED = "h", "l", "r"
+
 
 class Content(msgspec.Struct, array_like=True, omit_defaults=True, gc=False):
-    """The part of an article's record that workers write. `records.lua` reads the first six fields."""
+    """The part of an article's record that workers write. `records.lua` reads the first seven fields."""
 
     ref: str  # Names this id with this title and text: the key of its sketch, in hex.
     revision: int
@@ -24,10 +30,12 @@ class Content(msgspec.Struct, array_like=True, omit_defaults=True, gc=False):
     confidence: float | None = None
     earlier_labels: tuple[str, ...] = ()  # Already learned, so that none is learned twice.
     language: str | None = None
+    date_only: bool = False  # Its publication time was given as a day.
+    position: tuple[str, int] | None = None  # The partition and offset of its message, if that had no time.
 
 
 class Record(msgspec.Struct, array_like=True, gc=False):
-    """A field of `articles`. Link writes all but the content."""
+    """A field of `articles`. The commit writes all but the content."""
 
     cluster: str
     sequence: int  # Order of first arrival.
@@ -35,6 +43,12 @@ class Record(msgspec.Struct, array_like=True, gc=False):
     role: Role
     story: str
     content: Content
+    editors_label: str | None = None
+
+    @property
+    def label(self) -> str | None:
+        """The label that it was given, as opposed to a guess."""
+        return self.editors_label or self.content.label
 
 
 class Summary(msgspec.Struct, gc=False):
@@ -48,16 +62,18 @@ class Summary(msgspec.Struct, gc=False):
 
 
 class Edge(msgspec.Struct, gc=False):
-    kind: str  # "c" a copy; "u" this end abridges the other; "d" the other end abridges this one.
-    state: str  # "h" holds a cluster together; "l" loose; "r" refused, for an editor's separation.
-    evidence: bytes
+    """One end of a link."""
+
+    kind: str
+    state: str
+    evidence: bytes  # Its first byte is the link's strength. An editor's join has none.
 
 
 class Node(msgspec.Struct):
     """A field of `nodes`, which holds the articles that have links."""
 
     cluster: str
-    anchor: str | None = None  # The neighbour that a border point sits with.
+    anchor: str | None = None  # The neighbour by which a border point is in its cluster.
     packed_edges: dict[str, str] | tuple[()] = msgspec.field(name="edges", default=())  # Lua packs {} as [].
 
     def edges(self) -> dict[str, Edge]:

@@ -6,7 +6,7 @@ from typing import Any
 
 import msgspec
 
-from newsfold.state.graph.link import settle
+from newsfold.state.graph.commit import finish_work
 from newsfold.state.graph.records import decode_node, decode_record, decode_summary
 from newsfold.state.index.sketches import REF_BYTES
 from newsfold.state.layout import existing_layout
@@ -28,7 +28,7 @@ def findings(namespace: Namespace) -> list[Finding]:
 
 
 def _one_pass(namespace: Namespace) -> Iterator[Finding]:
-    settle(namespace)
+    finish_work(namespace)
     layout = existing_layout(namespace)
     try:
         stored = Stored(

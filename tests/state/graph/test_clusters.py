@@ -2,7 +2,7 @@ import json
 
 import pytest
 
-from newsfold.state.graph import link as linking
+from newsfold.state.graph import commit as committing
 from newsfold.state.graph.read import read_nodes
 from newsfold.state.graph.separations import separate_now
 from newsfold.state.queries.articles import follow_redirects, member_ids
@@ -124,7 +124,7 @@ def test_large_merges_and_splits_are_resumed_by_whoever_comes_next(plane, monkey
     plane.send([*line("left", -0.9, size, -0.75), *line("right", 0.9, size + 1)])
     right = cluster_of(plane, "right0")
     with monkeypatch.context() as crash:
-        crash.setattr(linking, "settle", lambda namespace: None)
+        crash.setattr(committing, "finish_work", lambda namespace: None)
         plane.send([point("bridge", 0)])
     assert plane.namespace.client.hexists(plane.namespace.key("meta"), "job") == (size > 1000)
     plane.send([point("next", 0.1)])

@@ -6,7 +6,7 @@ import numpy as np
 import pytest
 from sklearn.cluster import DBSCAN
 
-from newsfold.state.graph import link as linking
+from newsfold.state.graph import commit as committing
 from newsfold.state.graph.separations import separate_now
 from newsfold.state.scripts import Script
 from newsfold.stream.copies.similarity import COPY
@@ -80,9 +80,9 @@ def take_step(rng, plane, points, arrived):
 def cut_scripts_short(monkeypatch, budget):
     """Work is then stored and resumed at all the points where a large change could leave it."""
     short = Script()
-    short._source, count = re.subn(rb"(?<=local BUDGET = )\d+", b"%d" % budget, linking.LINK._source)
+    short._source, count = re.subn(rb"(?<=local BUDGET = )\d+", b"%d" % budget, committing.COMMIT._source)
     assert count == 1
-    monkeypatch.setattr(linking, "LINK", short)
+    monkeypatch.setattr(committing, "COMMIT", short)
 
 
 @pytest.mark.parametrize(("min_pts", "budget"), [(2, None), (3, None), (5, None), (2, 1), (3, 30)])

@@ -1,0 +1,69 @@
+"""What is stored of an article, and what becomes of that when its id is sent again."""
+
+from collections.abc import Sequence
+
+from msgspec.structs import replace
+
+from newsfold.state.graph.records import Content
+from newsfold.stream.articles.article import Article
+from newsfold.stream.results import Status
+
+LABELS_REMEMBERED = 8
+
+
+def contents_of(articles: Sequence[Article], refs: Sequence[bytes], times: Sequence[int], now: int) -> list[Content]:
+    return [
+        Content(
+            ref.hex(),
+            0,
+            now if article.published_at is None else article.published_at,
+            article.source,
+            None,
+            now,
+            received,
+            article.title,
+            article.url,
+            article.published_at,
+            article.updated_at,
+            article.label,
+            None,
+            None,
+            (),
+            article.language,
+        )
+        for article, received, ref in zip(articles, times, refs, strict=True)
+    ]
+
+
+def compare(known: Content, content: Content) -> Status:
+    """A record without a label says nothing of it: a crawler does not know what an editor has chosen."""
+
+    def facts(c: Content) -> tuple[object, ...]:
+        return c.ref, c.source, c.url, c.published_at, c.updated_at, c.label or known.label
+
+    if facts(known) == facts(content):
+        return "unchanged"
+    if known.updated_at is not None and content.updated_at is not None and content.updated_at < known.updated_at:
+        return "stale"
+    return "updated"
+
+
+def sent_again(known: Content, content: Content) -> Content | None:
+    """The known content, as of this message if that is later. A deletion that is read afterwards must know of it."""
+    if known.position or content.position or content.received > known.received:
+        return replace(known, received=content.received, position=content.position)
+    return None
+
+
+def succeed(old: Content, content: Content) -> None:
+    """Carry over what an update does not change."""
+    content.revision = old.revision + 1
+    if content.published_at is None and old.published_at is None:
+        content.dated = old.dated
+    content.earlier_labels = old.earlier_labels
+    if old.label is not None and old.label != content.label and old.label not in old.earlier_labels:
+        content.earlier_labels = (*old.earlier_labels, old.label)[-LABELS_REMEMBERED:]
+    if content.ref == old.ref:
+        content.arrived, content.topic = old.arrived, old.topic
+        content.language = content.language or old.language
+        content.guess, content.confidence = old.guess, old.confidence

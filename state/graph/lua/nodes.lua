@@ -1,0 +1,116 @@
+-- The graph: one node for each article that has links. A link is stored at both of its ends, as an edge:
+-- a string of kind, state and evidence (see Edge in records.py).
+-- Keys: nodes.
+-- Gives: the kinds and states, REVERSE, kind_of, state_of, evidence_of, strength, degree, is_core,
+--   get, of, touch, set_end, set_edge, set_state, remove, save.
+
+local job = require('job')
+local records = require('records')
+local store = require('store')
+
+local COPY, ABRIDGES, ABRIDGED_BY, JOINED = 'c', 'u', 'd', 'j'
+local REVERSE = {[COPY] = COPY, [ABRIDGES] = ABRIDGED_BY, [ABRIDGED_BY] = ABRIDGES, [JOINED] = JOINED}
+-- The field of a node that counts its edges of each kind.
+local COUNTER = {[COPY] = 'copies', [ABRIDGES] = 'fuller', [ABRIDGED_BY] = 'shorter', [JOINED] = 'joins'}
+local sub = string.sub
+
+local nodes = {
+  COPY = COPY, ABRIDGES = ABRIDGES, JOINED = JOINED, REVERSE = REVERSE, HELD = 'h', LOOSE = 'l', REFUSED = 'r',
+}
+local cached, changed = {}, {}
+
+local function kind_of(edge) return sub(edge, 1, 1) end
+local function degree(node) return node.copies + node.fuller + node.shorter + node.joins end
+nodes.kind_of, nodes.degree = kind_of, degree
+
+function nodes.state_of(edge) return sub(edge, 2, 2) end
+function nodes.evidence_of(edge) return sub(edge, 3) end
+function nodes.strength(evidence) return tonumber(sub(evidence, 1, 2), 16) or math.huge end -- An editor gives none.
+
+function nodes.is_core(node) return node.copies + 1 >= job.density() or node.joins > 0 end
+
+local function from_format_1(node)
+  node.fuller, node.shorter, node.joins, node.rank = node.ups, node.downs, 0, node.seat
+  node.ups, node.downs, node.seat = nil, nil, nil
+end
+
+-- The node, or false.
+function nodes.get(id)
+  local node = cached[id]
+  if node == nil then
+    node = store.entries('nodes', id) or false
+    cached[id] = node
+    if not node then return node end
+    if node.ups then from_format_1(node) end
+    store.spend(2 + degree(node) / 3)
+  end
+  return node
+end
+
+local function touch(node)
+  if changed[node.id] then return end
+  store.spend(2 + degree(node) / 3)
+  changed[node.id] = true
+end
+nodes.touch = touch
+
+-- The article's node, which is made if need be.
+function nodes.of(record)
+  if not nodes.get(record.id) then
+    cached[record.id] = {
+      id = record.id, cluster = record.cluster, sequence = record.sequence, dated = record.dated,
+      source = record.source, edges = {}, waits = {}, copies = 0, fuller = 0, shorter = 0, joins = 0,
+    }
+    touch(cached[record.id])
+  end
+  return cached[record.id]
+end
+
+-- Sets or, with nil, removes one end of a link.
+local function set_end(node, other, edge)
+  local old, new = node.edges[other], edge and COUNTER[kind_of(edge)]
+  old = old and COUNTER[kind_of(old)]
+  if old then node[old] = node[old] - 1 end
+  if new then node[new] = node[new] + 1 end
+  node.edges[other] = edge
+  touch(node)
+end
+nodes.set_end = set_end
+
+function nodes.set_edge(u, v, kind, state, evidence)
+  set_end(u, v.id, kind .. state .. evidence)
+  set_end(v, u.id, REVERSE[kind] .. state .. evidence)
+end
+
+function nodes.set_state(u, v, state)
+  local edge = u.edges[v.id]
+  local kind, rest = kind_of(edge), state .. sub(edge, 3)
+  u.edges[v.id], v.edges[u.id] = kind .. rest, REVERSE[kind] .. rest
+  touch(u)
+  touch(v)
+end
+
+function nodes.remove(node)
+  touch(node)
+  cached[node.id] = false
+end
+
+function nodes.save()
+  local kept, gone = {}, {}
+  for id in pairs(changed) do
+    local node = cached[id]
+    if node and (node.rank or degree(node) > 0 or next(node.waits)) then
+      local n = #kept
+      kept[n + 1], kept[n + 2] = id, cmsgpack.pack(node)
+    else
+      gone[#gone + 1] = id
+      -- A review that is left for the next script would find no node.
+      local record = records.get(id)
+      if record then records.set_role(record, 'noise') end
+    end
+  end
+  store.write_many('HSET', 'nodes', kept)
+  store.write_many('HDEL', 'nodes', gone)
+end
+
+return nodes

@@ -1,0 +1,124 @@
+-- Articles' records (see records.py), and the public lookup.
+-- Keys: articles, cluster, changes (a stream of the ids written or removed, see state/catalog).
+-- Gives: new_cluster_id, birth, add, get, set_content, touch, rewrite, set_role, set_story, remove, save.
+
+local job = require('job')
+local store = require('store')
+local tallies = require('tallies')
+
+-- MessagePack's first byte for an array: a record without and with an editor's label, and one of 16 fields or more.
+local PLAIN, LABELLED, LONG = '\150', '\151', '\220'
+local OWN_FIELDS, CONTENT_FIELDS = 5, 7 -- Those that are read here.
+local LEAST_CHANGES_KEPT, SHARE_OF_CHANGES_KEPT = 2000, 0.2 -- A reader that is further behind reads all records.
+local pack, unpack_limit, format, sub = cmsgpack.pack, cmsgpack.unpack_limit, string.format, string.sub
+
+local records = {}
+local cached, changed, written = {}, {}, {}
+
+-- The founder's content keeps an id from naming other news after a rollback rewinds the sequence.
+local function cluster_id(ref, sequence) return format('c%s%x', sub(ref, 1, 8), sequence) end
+
+function records.new_cluster_id(ref) return cluster_id(ref, job.next_sequence(1)) end
+
+function records.birth(id) return tonumber(sub(id, 10), 16) end
+
+function records.set_content(record, content)
+  local _
+  _, record.ref, record.revision, record.dated, record.source, record.topic, record.arrived, record.received =
+    unpack_limit(content, CONTENT_FIELDS, sub(content, 1, 1) == LONG and 3 or 1)
+  record.content = content
+  return record
+end
+
+-- Most articles have no copy, and this is all that happens to them.
+function records.add(ids, refs, stories, contents, offset)
+  local packed, lookup, before, clock = {}, {}, job.next_sequence(#ids) - 1, job.clock
+  for i, id in ipairs(ids) do
+    local cluster, story, content = cluster_id(refs[i], before + i), stories[i], contents[offset + i]
+    packed[2 * i - 1], packed[2 * i] = id, PLAIN .. pack(cluster, before + i, clock, 'noise', story or '') .. content
+    lookup[2 * i - 1], lookup[2 * i], written[i] = id, cluster, id
+    if story then tallies.count(records.set_content({id = id, story = story}, content), 1) end
+  end
+  store.write_many('HSET', 'articles', packed)
+  store.write_many('HSET', 'cluster', lookup)
+  store.spend(2 * #ids)
+end
+
+local function unpacked(id, packed)
+  local at, cluster, sequence, version, role, story = unpack_limit(packed, OWN_FIELDS, 1)
+  local record = {id = id, cluster = cluster, sequence = sequence, version = version, role = role, story = story}
+  local content_end = -1
+  if sub(packed, 1, 1) == LABELLED then
+    content_end = cmsgpack.unpack_one(packed, at)
+    record.label = cmsgpack.unpack(sub(packed, content_end + 1))
+  end
+  return records.set_content(record, sub(packed, at + 1, content_end))
+end
+
+-- The record, or false.
+function records.get(id)
+  if cached[id] == nil then
+    local packed = store.call('HGET', 'articles', id)
+    cached[id] = packed and unpacked(id, packed)
+  end
+  return cached[id]
+end
+
+-- Saves a change that no result shows.
+function records.rewrite(record)
+  store.spend(2)
+  changed[record.id] = record
+end
+
+function records.touch(record)
+  record.version = job.clock
+  records.rewrite(record)
+end
+
+function records.set_role(record, role)
+  if record.role == role then return end
+  record.role = role
+  records.touch(record)
+end
+
+function records.set_story(record, story)
+  tallies.count(record, -1)
+  record.story = story
+  tallies.count(record, 1)
+  records.touch(record)
+end
+
+function records.remove(record)
+  cached[record.id], changed[record.id] = false, nil
+  written[#written + 1] = record.id
+  store.call('HDEL', 'articles', record.id)
+  store.call('HDEL', 'cluster', record.id)
+end
+
+local function log_changes()
+  local stored, count = store.call('HLEN', 'articles'), store.call('HINCRBY', 'meta', 'changes', #written)
+  local before, kept = count - #written, math.max(LEAST_CHANGES_KEPT, math.floor(stored * SHARE_OF_CHANGES_KEPT))
+  if stored == 0 or before == 0 then store.call('DEL', 'changes') end
+  if stored == 0 then return end
+  local oldest, entry = digits(math.max(0, before - kept)), digits(count) .. '-' .. digits(job.clock)
+  store.call('XADD', 'changes', 'MINID', oldest, entry, 'ids', pack(written))
+end
+
+function records.save()
+  local packed, lookup, n = {}, {}, 0
+  for id, r in pairs(changed) do
+    local fields = pack(r.cluster, r.sequence, r.version, r.role, r.story) .. r.content
+    packed[n + 1], packed[n + 2] = id, r.label and LABELLED .. fields .. pack(r.label) or PLAIN .. fields
+    lookup[n + 1], lookup[n + 2] = id, r.cluster
+    n = n + 2
+    if r.version == job.clock then
+      written[#written + 1] = id
+      tallies.mark(r.story)
+    end
+  end
+  store.write_many('HSET', 'articles', packed)
+  store.write_many('HSET', 'cluster', lookup)
+  if #written > 0 then log_changes() end
+end
+
+return records
