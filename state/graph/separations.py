@@ -1,10 +1,9 @@
 """An editor's word that two articles are not copies. The commit refuses every later merge that would join them."""
 
-import msgspec
-
 from newsfold.state.graph.commit import Change, commit
 from newsfold.state.graph.read import read_records, walk_cluster
 from newsfold.state.graph.records import HELD, JOINED
+from newsfold.state.graph.standing import separated_from as separated_from
 from newsfold.state.namespace import Namespace
 from newsfold.stream.copies.forest import Forest
 from newsfold.stream.corrections import Correction
@@ -28,11 +27,6 @@ def uphold_separation(namespace: Namespace, a: str, b: str, *, now: int) -> None
     # Another round is needed when a border point finds a second way in.
     while b in separated_from(namespace, a) and _together(namespace, a, b):
         commit(namespace, Change(now, cuts=_weakest_cut(namespace, a, b)))
-
-
-def separated_from(namespace: Namespace, id: str) -> set[str]:
-    packed = namespace.client.hget(namespace.key("apart"), id)
-    return set(msgspec.msgpack.decode(packed)) if packed else set()
 
 
 def _together(namespace: Namespace, a: str, b: str) -> bool:

@@ -11,9 +11,10 @@ from newsfold.state.namespace import Namespace
 from newsfold.state.scripts import Script, chunks
 from newsfold.stream.copies.forest import Forest
 
-__all__ = ["Regrouped", "StoryMerge", "StoryMove", "regroup", "story_sizes", "surviving_stories"]
+__all__ = ["Regrouped", "StoryMerge", "StoryMove", "earliest_articles", "regroup", "story_sizes", "surviving_stories"]
 
 SIZES = Script("graph/lua/story_sizes.lua", writes=False)
+TIME_DIGITS = 13  # See lua/tallies.lua.
 
 
 class Regrouped(NamedTuple):
@@ -43,6 +44,11 @@ def surviving_stories(namespace: Namespace, ids: Sequence[str]) -> list[str]:
 
 def story_sizes(namespace: Namespace, ids: Sequence[str]) -> list[int]:
     return [size for some in chunks(ids) for size in namespace.run(SIZES, some)]
+
+
+def earliest_articles(namespace: Namespace, story: str, count: int) -> list[str]:
+    places = namespace.client.zrangebylex(namespace.key("story-members"), f"[{story}\0", f"({story}\1", 0, count)
+    return [place.partition(b"\0")[2][TIME_DIGITS:].decode() for place in places]
 
 
 def _commit_allowed(

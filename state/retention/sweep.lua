@@ -1,41 +1,61 @@
--- Removes old redirects, deletions and separations.
--- Keys: redirects, redirect-times, deleted, corrections, correction-times, apart, articles.
+-- Removes old redirects, deletions, corrections and news of stories.
+-- Keys: redirects, redirect-times, deleted, story-readers, story-changes:<reader>, articles, apart, corrected, and
+--   those of graph/lua/corrections.lua.
 -- Arguments: the time up to which things expire.  Reply: 1 if more remain.
 
-local more = false
+local AT_ONCE = 500
+local before, more = ARGV[1], false
 
-local function take(key, before)
-  local due = redis.call('ZRANGEBYSCORE', P .. key, '-inf', before, 'LIMIT', 0, 500)
+local function call(command, key, ...) return redis.call(command, P .. key, ...) end
+
+local function take(key, least, most)
+  local due = call('ZRANGEBYSCORE', key, least, most, 'LIMIT', 0, AT_ONCE)
   write_many('ZREM', P .. key, due)
-  more = more or #due == 500
+  more = more or #due == AT_ONCE
   return due
 end
 
-local anything_stored = redis.call('EXISTS', P .. 'articles') == 1
-write_many('HDEL', P .. 'redirects', take('redirect-times', anything_stored and ARGV[1] or '+inf'))
-take('deleted', ARGV[1])
+local function entries(key, field) return cmsgpack.unpack(call('HGET', key, field) or cmsgpack.pack({})) end
 
-local function partners(id) return cmsgpack.unpack(redis.call('HGET', P .. 'apart', id) or '\128') end
-
-local function forget(id, other)
-  local left = partners(id)
-  left[other] = nil
-  if next(left) then redis.call('HSET', P .. 'apart', id, cmsgpack.pack(left)) else redis.call('HDEL', P .. 'apart', id) end
+local function forget(key, field, name)
+  local left = entries(key, field)
+  left[name] = nil
+  if next(left) then call('HSET', key, field, cmsgpack.pack(left)) else call('HDEL', key, field) end
 end
 
-local function stored(id) return redis.call('HEXISTS', P .. 'articles', id) == 1 end
+local function all_stored(ids)
+  for _, id in ipairs(ids) do
+    if call('HEXISTS', 'articles', id) == 0 then return false end
+  end
+  return true
+end
 
--- A separation lasts as long as both of its articles do.
-for _, subject in ipairs(take('correction-times', ARGV[1])) do
-  local a, b = string.match(subject, '^(.-)\255(.*)$')
-  if a and partners(a)[b] and stored(a) and stored(b) then
-    redis.call('ZADD', P .. 'correction-times', ARGV[1] + 1, subject)
+local function remove_correction(subject, standing, separated)
+  for _, key in ipairs({'corrections', 'standing', 'deletion-offsets'}) do call('HDEL', key, subject) end
+  call('UNLINK', 'merged:' .. subject)
+  for _, ids in ipairs({standing.ids or {}, standing.among or {}, standing.into or {}}) do
+    for _, id in ipairs(ids) do forget('corrected', id, subject) end
+  end
+  if separated then
+    forget('apart', separated[1], separated[2])
+    forget('apart', separated[2], separated[1])
+  end
+end
+
+local anything_stored = call('EXISTS', 'articles') == 1
+write_many('HDEL', P .. 'redirects', take('redirect-times', '-inf', anything_stored and before or '+inf'))
+take('deleted', '-inf', before)
+-- These scores are microseconds, or 0 for a story that a new reader has yet to see.
+for _, reader in ipairs(call('HKEYS', 'story-readers')) do take('story-changes:' .. reader, '(0', before .. '000') end
+
+-- A correction that is in force lasts as long as its articles do.
+for _, subject in ipairs(take('correction-times', '-inf', before)) do
+  local standing, a, b = entries('standing', subject), string.match(subject, '^(.-)\255(.*)$')
+  local separated = a and entries('apart', a)[b] and {a, b}
+  if (separated or standing.ids) and all_stored(separated or standing.ids) then
+    call('ZADD', 'correction-times', before + 1, subject)
   else
-    redis.call('HDEL', P .. 'corrections', subject)
-    if a then
-      forget(a, b)
-      forget(b, a)
-    end
+    remove_correction(subject, standing, separated)
   end
 end
 return more
