@@ -8,8 +8,8 @@ from typing import Any
 
 import msgspec
 
+from newsfold.consumers.files.input_file import STDIN, InputFile
 from newsfold.consumers.files.lines import harmless, json_lines, print_lines
-from newsfold.consumers.files.source import STDIN, Source
 from newsfold.stream.errors import NewsfoldError, UsageError
 
 _SEPARATORS = {".csv": ",", ".tsv": "\t"}
@@ -22,7 +22,7 @@ _CONTROL = re.compile("[\x00-\x08\x0b\x0c\x0e-\x1f\x7f-\x9f]")
 class Output:
     """Making one refuses a path that cannot be written, or that is an input. The file is not touched until `write`."""
 
-    def __init__(self, flag: str, path: Path | None, inputs: Sequence[Source]) -> None:
+    def __init__(self, flag: str, path: Path | None, inputs: Sequence[InputFile]) -> None:
         self.path = None if path == Path(STDIN) else path
         self._name = harmless(f"{flag} {path}")
         self._separator = _SEPARATORS.get(path.suffix.lower()) if path else None
@@ -49,7 +49,7 @@ class Output:
             raise NewsfoldError(f"{self._name}: {error.strerror}") from None
 
 
-def _problem(path: Path, inputs: Sequence[Source]) -> str | None:
+def _problem(path: Path, inputs: Sequence[InputFile]) -> str | None:
     if path.suffix.lower() in _NOT_WRITTEN:
         return "that format is not written; name a .csv, .tsv or .jsonl file"
     if path.is_dir():
@@ -58,7 +58,7 @@ def _problem(path: Path, inputs: Sequence[Source]) -> str | None:
         return "its folder does not exist"
     if path.is_file():
         status = path.stat()
-        if any(os.path.samestat(status, source.status) for source in inputs):
+        if any(os.path.samestat(status, file.status) for file in inputs):
             return "that would overwrite an input"
     return None if os.access(path if path.exists() else path.parent, os.W_OK) else "Permission denied"
 

@@ -5,9 +5,9 @@ import logging
 from collections.abc import Callable, Iterator, Sequence
 
 from newsfold.consumers.files.formats import json, text
+from newsfold.consumers.files.input_file import InputFile, Records, find_files
 from newsfold.consumers.files.lines import harmless
 from newsfold.consumers.files.settings import FileSettings
-from newsfold.consumers.files.source import Records, Source, find_sources
 from newsfold.consumers.files.spool import Spool
 from newsfold.stream.articles.article import Article
 from newsfold.stream.articles.decode import Decoder
@@ -25,22 +25,23 @@ class Reader:
     """Reads files once, in order. Making one checks the settings, and that every path exists."""
 
     def __init__(
-        self, paths: Sequence[str], inputs: InputSettings, files: FileSettings, *, keep_rows: bool = False
+        self, paths: Sequence[str], inputs: InputSettings, settings: FileSettings, *, keep_rows: bool = False
     ) -> None:
         self._inputs = inputs
-        self._files = files
+        self._settings = settings
         if KAFKA_KEY in Decoder(inputs).mapping.values():
             raise UsageError(f"--field: {KAFKA_KEY} is a Kafka message's key, and a file has none")
         try:
-            io.TextIOWrapper(io.BytesIO(), files.encoding or "utf-8")
+            io.TextIOWrapper(io.BytesIO(), settings.encoding or "utf-8")
         except (LookupError, ValueError):
-            raise UsageError(f"--encoding {quoted(files.encoding)}: give one such as gb18030 or cp1252") from None
-        self._arguments = [(path, find_sources(path, files)) for path in paths]
-        self.sources = [source for _, sources in self._arguments for source in sources]
-        sizes = [source.size for source in self.sources if source.size is not None]
-        self._total = sum(sizes) if len(sizes) == len(self.sources) else None
+            raise UsageError(f"--encoding {quoted(settings.encoding)}: give one such as gb18030 or cp1252") from None
+        self._arguments = [(path, find_files(path, settings)) for path in paths]
+        self.files = [file for _, files in self._arguments for file in files]
+        sizes = [file.size for file in self.files if file.size is not None]
+        self.sources = self.files
+        self._total = sum(sizes) if len(sizes) == len(self.files) else None
         self._finished = 0  # bytes of the files before the current one
-        self._current: Source | None = None
+        self._current: InputFile | None = None
         self.rows = Spool() if keep_rows else None
         self.accepted = 0
         self.rejected = 0
@@ -56,10 +57,10 @@ class Reader:
         """
         batch: list[Article] = []
         room, rows = MAX_BATCH_BYTES, self.rows
-        for source, decoder in self._each_source():
-            decode, prefix = decoder.decode, source.name + ":"
+        for file, decoder in self._each_file():
+            decode, prefix = decoder.decode, file.name + ":"
             line = 0
-            for line, record in self._records(source, decoder):
+            for line, record in self._records(file, decoder):
                 try:
                     if isinstance(record, Rejected):
                         raise record
@@ -77,7 +78,7 @@ class Reader:
                     yield self._counted(batch)
                     batch, room = [], MAX_BATCH_BYTES
             if not line:
-                self._notes.append(f"{source.name}: the file has no records.")
+                self._notes.append(f"{file.name}: the file has no records.")
         if batch:
             yield self._counted(batch)
 
@@ -103,30 +104,30 @@ class Reader:
             )
         return [harmless(line) for line in lines + self._notes]
 
-    def _each_source(self) -> Iterator[tuple[Source, Decoder]]:
-        for argument, sources in self._arguments:
+    def _each_file(self) -> Iterator[tuple[InputFile, Decoder]]:
+        for argument, files in self._arguments:
             decoder = Decoder(self._inputs)
-            for source in sources:
-                self._current = source
-                yield source, decoder
+            for file in files:
+                self._current = file
+                yield file, decoder
                 self._current = None
-                self._finished += source.size or source.done
-            name = argument if sources[0].in_folder else sources[0].name
+                self._finished += file.size or file.done
+            name = argument if files[0].in_folder else files[0].name
             self._notes += _notes(name, decoder)
 
-    def _records(self, source: Source, decoder: Decoder) -> Records:
+    def _records(self, file: InputFile, decoder: Decoder) -> Records:
         limit = self._inputs.max_article_bytes
-        if source.format in ("csv", "tsv"):
+        if file.format in ("csv", "tsv"):
             from newsfold.consumers.files.formats import table
 
-            return table.read(source, limit, decoder.mapping)
-        if source.format == "parquet":
+            return table.read(file, limit, decoder.mapping)
+        if file.format == "parquet":
             from newsfold.consumers.files.formats import parquet
 
-            return parquet.read(source)
-        if source.format == "text":
-            return text.read(source, limit, certain=source.in_folder or self._files.format == "text")
-        return json.read(source, limit)
+            return parquet.read(file)
+        if file.format == "text":
+            return text.read(file, limit, certain=file.in_folder or self._settings.format == "text")
+        return json.read(file, limit)
 
     def _reject(self, record: bytes | Rejected, message: str) -> None:
         log.warning("rejected %s", message)
@@ -152,9 +153,9 @@ def _notes(name: str, decoder: Decoder) -> Iterator[str]:
             f"{name}: unreadable dates, taken as absent: {decoder.unreadable_dates:,}, such as "
             f"{decoder.dates.first_unreadable}. Give their spelling with --date-format, such as %d/%m/%Y."
         )
-    fields = f"The fields are {listed(decoder.keys)}"
+    fields = f"The fields are {listed(decoder.picker.keys)}"
     for field, path in decoder.mapping.items():
-        if path and decoder.keys and field not in decoder.found:
+        if path and decoder.picker.keys and field not in decoder.picker.found:
             yield f"{name}: --field {field}={path} matched no record. {fields}."
-    if "title" in decoder.found and "text" not in {*decoder.found, *decoder.mapping}:
+    if "title" in decoder.picker.found and "text" not in {*decoder.picker.found, *decoder.mapping}:
         yield f"{name}: no record has a text, so only headlines were read. {fields}; name one with --field text=NAME."

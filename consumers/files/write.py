@@ -16,7 +16,7 @@ from newsfold.stream.articles.values import mend, parse_object
 from newsfold.stream.errors import UsageError
 from newsfold.stream.results import Result
 
-RESULT_COLUMNS = [name for name in Result.__struct_fields__ if name != "version"]
+RESULT_COLUMNS = [name for name in Result.__struct_fields__ if name not in ("version", "rejection")]
 
 _CLASH_PREFIX = "newsfold_"
 _ROWS_AT_ONCE = 64
@@ -31,8 +31,8 @@ class Writer:
             raise ValueError("the reader does not keep its rows")
         self._settings = settings
         self._reader = reader
-        self._results = Output("--output", settings.output, reader.sources)
-        self._stories = Output("--stories", settings.stories, reader.sources)
+        self._results = Output("--output", settings.output, reader.files)
+        self._stories = Output("--stories", settings.stories, reader.files)
         places = {output.path and output.path.resolve() for output in (self._results, self._stories)}
         if settings.stories and len(places) == 1:
             raise UsageError("--stories and --output name the same place")

@@ -15,3 +15,8 @@ class Article(msgspec.Struct, gc=False):
     url: str = ""
     label: str | None = None
     language: str | None = None  # An ISO 639 code, if the record gave one.
+    date_only: bool = False  # `published_at` tells the day alone: it was given as a date, or as midnight.
+
+
+class Deletion(Article, gc=False):
+    """A record that asks for the article with its id to be deleted. It has no other field."""

@@ -3,24 +3,29 @@
 import re
 import unicodedata
 from contextlib import suppress
-from datetime import UTC, datetime, timedelta, tzinfo
+from datetime import UTC, datetime, tzinfo
 
 from newsfold.stream.articles.rejected import quoted
+from newsfold.stream.articles.values import as_json, inner
+from newsfold.stream.clock import EPOCH, MILLISECOND
 from newsfold.stream.errors import UsageError
-
-EPOCH = datetime(1970, 1, 1, tzinfo=UTC)
-MILLISECOND = timedelta(milliseconds=1)
 
 # Beyond these lie placeholders, such as 0001-01-01 and 9999-12-31.
 _EARLIEST, _LATEST = ((datetime(year, 1, 1, tzinfo=UTC) - EPOCH) // MILLISECOND for year in (1700, 2200))
 _LONGEST_SPELLING = 100
-_FIRST_IN_MILLISECONDS = 1e10  # April 1970 as milliseconds; as seconds it is past _LATEST
+# A smaller number is a year, or a date such as 11252025, far more often than a time before March 1973.
+_FIRST_IN_SECONDS = 1e8
+# From which size on a number counts nanoseconds, microseconds, milliseconds and seconds; and each in milliseconds.
+_EPOCH_UNITS = ((1e17, 1e-6), (1e14, 1e-3), (1e10, 1), (0, 1000))
+_STRUCT_TIME_PARTS = 9
 _SPREADSHEET_DAYS = range(20_000, 80_000)  # 1954 to 2119, counted from 1900 or 1904: the file does not say which
 
 _NUMBER = re.compile(r"-?\d+(\.\d*)?")
-_COMPACT = re.compile(r"((?:19|20)\d{6})(\d{6})?")
+_COMPACT = re.compile(r"((?:19|20)\d{6})(\d{4}|\d{6})?")
 _RFC_2822 = re.compile(r"(\w{3}, +)?\d\d? \w{3} \d{2,4} \d\d:\d\d(:\d\d)? ([+-]\d{4}|GMT|UTC?|[ECMP][SD]T)")
-_CHINESE_MARKS = str.maketrans("年月日时時分秒", "-- ::: ")
+_ASIAN_MARKS = str.maketrans("年月日时時分秒년월일시분초", "-- ::: -- :: ")
+_SPACED_DATE = re.compile(r"^(\d{4})[-.] ?(\d\d?)[-.] ?(\d\d?)\.?(?!\d)")
+_HALF_DAY = re.compile(r"(?:(上午|午前|오전)|下午|午後|오후)\s*([\d: ]+)")
 _ZONE_HOURS = {"EST": -5, "EDT": -4, "MST": -7, "MDT": -6, "PST": -8, "PDT": -7, "CET": 1, "CEST": 2, "JST": 9}
 
 
@@ -37,6 +42,7 @@ class Dates:
     def __init__(self, zone: str, pattern: str | None) -> None:
         self._zone = _find_zone(zone)
         self._pattern = pattern
+        self.was_midnight = False  # Of the last date read, in its own zone.
         self.unreadable = 0
         self.first_unreadable = ""
         if pattern:
@@ -45,42 +51,56 @@ class Dates:
             except (ValueError, re.error) as error:
                 raise UsageError(f"--date-format {quoted(pattern)}: {error}") from None
 
-    def read(self, value: object) -> int | None:
-        text = str(value).strip() if isinstance(value, (str, int, float)) else "an object or a list"
+    def read(self, value: object, *, counter: bool = False) -> int | None:
+        """`counter` admits small numbers, for a field that may count versions rather than tell the time."""
+        text = value.strip() if type(value) is str else _spelling(value)
         if not text:
             return None
         try:
-            moment = self._parse(text)
-            if moment.tzinfo is None:
-                moment = datetime.combine(moment, moment.time(), self._zone)  # Faster than `replace`.
-            time = (moment - EPOCH) // MILLISECOND
-            if _EARLIEST <= time < _LATEST:
-                return time
+            moment = self._parse(text, counter)
         except (ValueError, ArithmeticError):
-            pass
+            return self._give_up(text)
+        if moment.tzinfo is None:
+            moment = datetime.combine(moment, moment.time(), self._zone)  # Faster than `replace`.
+        self.was_midnight = not (moment.hour or moment.minute or moment.second or moment.microsecond)
+        since = moment - EPOCH
+        time = since.days * 86_400_000 + since.seconds * 1000 + since.microseconds // 1000  # Faster than dividing.
+        return time if _EARLIEST <= time < _LATEST else self._give_up(text)
+
+    def _give_up(self, text: str) -> int | None:
         self.unreadable += 1
         self.first_unreadable = self.first_unreadable or quoted(text)
         return None
 
-    def _parse(self, text: str) -> datetime:
+    def _parse(self, text: str, counter: bool) -> datetime:
         if self._pattern:
             with suppress(ValueError):
                 return datetime.strptime(text, self._pattern)
         if text[4:5] != "-" and _NUMBER.fullmatch(text):
-            return _from_number(text)
+            return _from_number(text, counter)
         try:
             return datetime.fromisoformat(text)
         except ValueError:
             return _from_words(text)
 
 
-def _from_number(text: str) -> datetime:
+def _spelling(value: object) -> str:
+    value = inner(as_json(value))
+    if isinstance(value, list) and len(value) == _STRUCT_TIME_PARTS:  # As feedparser's times are dumped, in UTC.
+        return "{}-{:0>2}-{:0>2}T{:0>2}:{:0>2}:{:0>2}Z".format(*map(str, value))
+    return "" if value is None else "an object or a list" if isinstance(value, dict | list) else str(value).strip()
+
+
+def _from_number(text: str, counter: bool) -> datetime:
     if compact := _COMPACT.fullmatch(text):
         return datetime.fromisoformat(f"{compact[1]}T{compact[2] or '00'}")
     number = float(text)
+    if abs(number) < _FIRST_IN_SECONDS and not counter:
+        raise ValueError(text)
     if int(number) in _SPREADSHEET_DAYS:
         raise ValueError(text)
-    return EPOCH + MILLISECOND * round(number if abs(number) >= _FIRST_IN_MILLISECONDS else number * 1000)
+    milliseconds = next(number * unit for least, unit in _EPOCH_UNITS if abs(number) >= least)
+    return EPOCH + MILLISECOND * round(milliseconds)
 
 
 def _from_words(text: str) -> datetime:
@@ -94,7 +114,9 @@ def _from_words(text: str) -> datetime:
 
     from dateutil.parser import parse
 
-    text = unicodedata.normalize("NFKC", text).translate(_CHINESE_MARKS).rstrip(": ")
+    text = unicodedata.normalize("NFKC", text).translate(_ASIAN_MARKS).rstrip(": ")
+    text = _SPACED_DATE.sub(r"\1-\2-\3", text).replace(": ", ":")
+    text = _HALF_DAY.sub(lambda half: f" {half[2]} {'AM' if half[1] else 'PM'}", text)
     text = re.sub(r"(GMT|UTC)(?=[+-])", "", text)  # dateutil would take GMT+8 for eight hours behind
     year_leads = bool(re.match(r"\d{4}\D", text))
     # Two readings, with opposite habits and different fillers, agree only on a whole and unambiguous date.

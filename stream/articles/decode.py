@@ -1,27 +1,33 @@
-"""A record's bytes to an article, or to the reason why it is none."""
+"""A record to an article or a deletion, or to the reason why it is neither."""
 
 import re
-from functools import lru_cache, partial
+from collections.abc import Mapping
+from functools import lru_cache
 from operator import attrgetter, itemgetter
 from typing import Any
 
 import msgspec
 from xxhash import xxh3_64_hexdigest
 
-from newsfold.stream.articles.article import Article
+from newsfold.stream.articles.article import Article, Deletion
 from newsfold.stream.articles.dates import Dates
-from newsfold.stream.articles.fields import FIELDS, KAFKA_KEY, MISSING, find_layout, follow, listed, parse_mapping
+from newsfold.stream.articles.envelopes import FEED_ARRAYS, Record, Several, find_array, unwrap
+from newsfold.stream.articles.fields import KAFKA_KEY, listed, parse_mapping
+from newsfold.stream.articles.languages import language_code
 from newsfold.stream.articles.markup import plain_text
+from newsfold.stream.articles.names import FIELDS
+from newsfold.stream.articles.picker import Picker
 from newsfold.stream.articles.rejected import Rejected, oversized
 from newsfold.stream.articles.settings import MAX_LENGTHS, InputSettings
-from newsfold.stream.articles.values import as_string, mend, overlong, parse_object
+from newsfold.stream.articles.sources import GOOGLE_NEWS, publisher_in, site_of
+from newsfold.stream.articles.values import as_string, mend, overlong, parse_object, spelled_out
 
 PLAIN_TEXT = "text/plain"
 
-_DATES = ("published_at", "updated_at")
-_HOST = re.compile(r"\s*(?:[A-Za-z]+:)?//(?:[^/?#@]*@)?(\[[^\]/]+\]|[^/?#:\s]+)")
-_MAX_LEARNED_KEYS = 200
-_CACHED_LAYOUTS = 64
+_CUT_MARK = re.compile(r" ?\[\+?\d+ chars\]$")  # Ends the texts of NewsAPI and GNews.
+_LONGEST_CUT_MARK = 20
+_MOST_BYTES_A_CHARACTER = 4
+_CACHED_SOURCES = 1 << 14
 _fields_of = attrgetter(*FIELDS)
 _MAX_ID, _MAX_URL, _MAX_TITLE, _MAX_SOURCE, _MAX_LABEL = itemgetter("id", "url", "title", "source", "label")(
     MAX_LENGTHS
@@ -29,138 +35,162 @@ _MAX_ID, _MAX_URL, _MAX_TITLE, _MAX_SOURCE, _MAX_LABEL = itemgetter("id", "url",
 
 
 class Decoder:
-    """Reads the records of a stream.
+    """Reads one stream, on one thread at a time. A record gives an Article or a Deletion, or raises Rejected.
 
-    The first record with a new key is read the general way, which finds the fields by their names. That
-    teaches a typed decoder, which reads the clean records after it in one call, to the same effect.
+    A record's `position`, after the decoder's `prefix`, names its place in the stream, for a record that has no id.
 
     >>> article = Decoder(InputSettings()).decode(b'{"link": "https://wire.example/7", "Body": "Rain."}', "feed/0/1")
     >>> article.id, article.source, article.text
     ('https://wire.example/7', 'wire.example', 'Rain.')
+    >>> type(Decoder(InputSettings()).convert({"id": 7, "__deleted": True}, 1)).__name__
+    'Deletion'
     """
 
     def __init__(self, settings: InputSettings) -> None:
         self.mapping = parse_mapping(settings.field)
         self.dates = Dates(settings.timezone, settings.date_format)
-        self.keys: dict[str, None] = {}  # those met so far, in order
-        self.found: set[str] = set()  # the fields that some record has had
+        self.picker = Picker(self.mapping)
+        self.prefix = ""
         self._max_bytes = settings.max_article_bytes
         self._from_key = [field for field, path in self.mapping.items() if path == KAFKA_KEY]
-        self._layout = lru_cache(_CACHED_LAYOUTS)(partial(find_layout, mapping=self.mapping))
-        self._typed: msgspec.json.Decoder[Any] | None = None
+        self._mapped_keys = {path.partition(".")[0] for path in self.mapping.values()}
+        self._shape: Any = None
+        self._typed: Any = None
 
     @property
     def unreadable_dates(self) -> int:
         return self.dates.unreadable
 
-    def decode(self, raw: bytes, position: str, key: bytes | None = None) -> Article:
-        """Raises Rejected. `position` names the record's place in its stream, for a record that has no id."""
+    def decode(self, raw: bytes, position: object, key: bytes | None = None) -> Article:
+        """Read a record in JSON. `key` is that of its Kafka message."""
         if len(raw) > self._max_bytes:
             raise oversized(self._max_bytes)
         try:
-            values = _fields_of(self._typed.decode(raw)) if self._typed else None
+            article = self._typed and self._article(_fields_of(self._typed(raw)), position)
         except (ValueError, RecursionError):
-            values = None
-        name, title, text, published, updated, source, url, label, content_type = values or self._pick(raw, key)
+            article = None
+        return article or self._read(parse_object(raw), position, key)
 
+    def convert(self, record: Mapping[Any, Any], position: object, key: bytes | None = None) -> Article:
+        """Read a mapping as its JSON would be read. Only its title and text count towards the size limit."""
+        try:
+            values = self._shape and _fields_of(msgspec.convert(record, self._shape))
+            for value in values or ():
+                if isinstance(value, str) and not (type(value) is str and (value.isascii() or value.encode())):
+                    values = None  # A subclass. A lone surrogate raises.
+            article = values and self._article(values, position)
+        except (ValueError, TypeError):
+            article = None
+        if not article:
+            if not isinstance(record, Mapping):
+                raise Rejected("malformed", f"a record must be a mapping, not {type(record).__name__}")
+            article = self._read({str(name): value for name, value in record.items()}, position, key)
+        may_be_oversized = (len(article.title) + len(article.text)) * _MOST_BYTES_A_CHARACTER > self._max_bytes
+        if may_be_oversized and len((article.title + article.text).encode()) > self._max_bytes:
+            raise oversized(self._max_bytes)
+        return article
+
+    def records_in(self, record: Any) -> list[Any]:
+        """The articles of an API response or a feed; or else the record itself. Raises Rejected if it is unclear."""
+        found = find_array(record, self.mapping) if isinstance(record, Mapping) else None
+        return [inner for item in found[1] for inner in self.records_in(item)] if found else [record]
+
+    def deletion(self, row: Record, key: bytes | None = None) -> Deletion:
+        """The deletion of the article that a row names, such as a change event's last row or its key."""
+        if "id" in self._from_key and key is not None:
+            return Deletion(_checked(as_string("id", key.decode(errors="surrogateescape"))))
+        values = self.picker.pick(row, ("id", "url"))
+        name = values.get("id", "")
+        if not name.strip() and (path := self.mapping.get("id")):
+            name = as_string("id", row.get(path.rpartition(".")[2]))
+        elif not name.strip():
+            name = values.get("url", "").strip()
+        if not name.strip():
+            raise Unnamed("bad_id", f"the deletion has no id among {listed(row)}; name it with --field id=NAME")
+        return Deletion(_checked(name))
+
+    def _read(self, record: Record, position: object, key: bytes | None) -> Article:
+        """The general way, which finds the fields by their names."""
+        row, deleted = unwrap(record, self._mapped_keys)
+        if deleted:
+            return self.deletion(row, key)
+        values = self.picker.pick(row)
+        if self.picker.shape is not self._shape and not self._from_key:
+            self._shape = self.picker.shape
+            self._typed = self._shape and msgspec.json.Decoder(self._shape).decode
+        if key is not None:
+            values |= {field: as_string(field, key.decode(errors="surrogateescape")) for field in self._from_key}
+        may_hold_many = not values.keys() & {"title", "text"} or any(name in row for name in FEED_ARRAYS)
+        if may_hold_many and (found := find_array(row, self.mapping)):
+            raise Several(found[0])
+        if article := self._article(tuple(map(values.get, FIELDS)), position):
+            return article
+        raise Rejected("no_text", f"no title or text among the fields {listed(row)}; name one with --field text=NAME")
+
+    def _article(self, values: tuple[Any, ...], position: object) -> Article | None:
+        """None if there is no title and no text. This runs for every record, so it calls as little as it can."""
+        name, title, text, published, updated, source, url, label, language, content_type = values
         title, text, url = title or "", text or "", url.strip() if url else ""
         if content_type != PLAIN_TEXT:
+            if text and text[-1] == "]":
+                text = _without_brackets(text)
             if "<" in text or "&" in text:
                 text = plain_text(text)
             if "<" in title or "&" in title:
                 title = plain_text(title)
-        if (not text or text.isspace()) and not title.strip():
-            raise _no_text(parse_object(raw))
+        if (not title or title.isspace()) and (not text or text.isspace()):
+            return None
 
-        name = "" if name is None else str(name)
+        if type(name) is not str:
+            name = "" if name is None else str(name)
         if not name or name.isspace():
             name = self._stand_in_id(url, position, title + text)
-        source = (source and source.strip()) or (_host(url) if url else "")
+        source = (source and _source_name(source)) or (site_of(url) if url else "")
+        if source in GOOGLE_NEWS:
+            source = publisher_in(title)[:_MAX_SOURCE].strip() or source
         label = (label and label.strip()) or None
-        article = Article(name, title, text, None, None, source, url, label)
-        if (
-            len(name) > _MAX_ID
-            or len(url) > _MAX_URL
-            or len(title) > _MAX_TITLE
-            or len(source) > _MAX_SOURCE
-            or (label and len(label) > _MAX_LABEL)
-        ):
-            raise next(overlong(f) for f, most in MAX_LENGTHS.items() if len(getattr(article, f) or "") > most)
+        if len(name) > _MAX_ID or len(url) > _MAX_URL or len(title) > _MAX_TITLE or len(source) > _MAX_SOURCE:
+            lengths = {"id": name, "url": url, "title": title, "source": source}
+            raise next(overlong(field) for field, value in lengths.items() if len(value) > MAX_LENGTHS[field])
+        if label and len(label) > _MAX_LABEL:
+            raise overlong("label")
         if published is not None:
-            article.published_at = self.dates.read(published)
+            published = self.dates.read(published)
+        date_only = published is not None and self.dates.was_midnight
         if updated is not None:
-            article.updated_at = self.dates.read(updated)
-        return article
+            updated = self.dates.read(updated, counter=True)
+        language = language_code(language) if language else None
+        return Article(name, title, text, published, updated, source, url, label, language, date_only)
 
-    def _stand_in_id(self, url: str, position: str, content: str) -> str:
+    def _stand_in_id(self, url: str, position: object, content: str) -> str:
         if path := self.mapping.get("id"):
             raise Rejected("bad_id", f"the record has no id at {path!r} (--field id={path})")
-        return url or f"{mend(position)}-{xxh3_64_hexdigest(content.encode())[:12]}"
-
-    def _pick(self, raw: bytes, key: bytes | None) -> tuple[Any, ...]:
-        """The value of each of FIELDS, in any record."""
-        record = parse_object(raw)
-        if not record.keys() <= self.keys.keys() and len(self.keys.keys() | record.keys()) <= _MAX_LEARNED_KEYS:
-            self.keys |= dict.fromkeys(map(mend, record))
-            self._learn()
-        layout = self._layout(tuple(record))
-        if "text" in layout.rivals and "text" not in layout.paths:
-            rivals = listed(layout.rivals["text"])
-            raise Rejected("no_text", f"the text could be any of {rivals}; choose with --field text=NAME")
-
-        values = {
-            field: value for field, path in layout.paths.items() if (value := follow(record, path)) is not MISSING
-        }
-        if key is not None:
-            values |= dict.fromkeys(self._from_key, key.decode(errors="surrogateescape"))
-        self.found.update(values)
-        for field, value in values.items():
-            try:
-                values[field] = value if field in _DATES else as_string(field, value)
-            except Rejected:
-                # A key that only has a usual name, and holds something else, is one more unknown field.
-                if field != "content_type" and (field == "text" or field not in layout.guessed or type(value) is str):
-                    raise
-                values[field] = None
-        return tuple(map(values.get, FIELDS))
-
-    def _learn(self) -> None:
-        """Build the typed decoder. It must fail on any record that `_pick` could read differently."""
-        layout = self._layout(tuple(self.keys))
-        names = {field: path[0] for field, path in layout.paths.items()}
-        nested = any(len(path) > 1 for path in layout.paths.values())
-        self._typed = None
-        if nested or self._from_key or not layout.rivals.keys() <= names.keys():
-            return
-        others = {f"other{n}": key for n, key in enumerate(self.keys) if key not in names.values()}
-        fields: list[Any] = []
-        for field in FIELDS:
-            kind = Any if field in _DATES else str | int | None if field == "id" else str | None
-            if field not in names:
-                kind = None  # a placeholder, under a name that no record has shown
-            fields.append((field, kind) if field in layout.rivals else (field, kind, None))
-        absent = {field: f"absent {field}" for field in FIELDS if field not in names}
-        try:
-            record = msgspec.defstruct(
-                "Record",
-                fields + [(name, Any, None) for name in others],
-                rename=names | others | absent,
-                kw_only=True,
-                forbid_unknown_fields=True,
-                gc=False,
-            )
-        except ValueError:  # msgspec cannot name a key that has a quote in it, nor one key twice
-            return
-        self._typed = msgspec.json.Decoder(record)
+        return url or f"{mend(f'{self.prefix}{position}')}-{xxh3_64_hexdigest(content.encode())[:12]}"
 
 
-def _no_text(record: dict[str, Any]) -> Rejected:
-    problem = f"no title or text among the fields {listed(record)}; name one with --field text=NAME"
-    if lists := [key for key, value in record.items() if isinstance(value, list) and value and type(value[0]) is dict]:
-        problem += f". If {listed(lists[:1])} holds the articles, save that array alone"
-    return Rejected("no_text", problem)
+class Unnamed(Rejected):
+    """A deletion whose row does not say which article it means. Its message's key may."""
 
 
-def _host(url: str) -> str:
-    match = _HOST.match(url)
-    return match[1].lower() if match else ""
+def _checked(id: str) -> str:
+    if len(id) > _MAX_ID:
+        raise overlong("id")
+    return id
+
+
+def _without_brackets(text: str) -> str:
+    """A text without the mark of where it was cut, or out of the list that a table's cell spells."""
+    if mark := _CUT_MARK.search(text, max(len(text) - _LONGEST_CUT_MARK, 0)):
+        return text[: mark.start()]
+    try:
+        return as_string("text", spelled_out(text))
+    except Rejected:
+        return text
+
+
+@lru_cache(_CACHED_SOURCES)
+def _source_name(source: str) -> str:
+    if len(source) > _MAX_URL:  # Too long for any spelling of a source, and to be cached.
+        raise overlong("source")
+    value = spelled_out(source.strip())
+    return as_string("source", value).strip() if isinstance(value, dict) else source.strip()

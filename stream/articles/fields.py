@@ -1,54 +1,46 @@
 """Which of a record's keys holds which field of an article."""
 
-import re
-import unicodedata
-from collections.abc import Iterable, Sequence
+from collections.abc import Collection, Iterable, Mapping, Sequence
 from typing import Any, NamedTuple
 
+from newsfold.stream.articles.date_columns import may_be_publication, says_publication
+from newsfold.stream.articles.names import FIELDS, bare, meaning
 from newsfold.stream.articles.rejected import quoted
 from newsfold.stream.errors import UsageError
 
 KAFKA_KEY = "@key"
 MISSING: Any = object()
+UNNAMED = 100  # The rank of a key that was chosen for its values alone.
 
-# Each field's usual names, in ranks. A key is taken if it stands alone in the best rank that the record has.
-_USUAL_NAMES = {
-    "id": ["id", "articleid newsid docid documentid", "guid uuid 编号"],
-    "title": ["title", "headline articletitle newstitle 标题 標題", "heading"],
-    "text": [
-        "text",
-        "content body articlebody articletext articlecontent bodytext fulltext maintext 正文 内容 內容",
-        "article html bodyhtml contenthtml",
-        "description",
-        "summary abstract",
-    ],
-    "published_at": [
-        "publishedat",
-        "published pubdate publishdate publisheddate publicationdate datepublished datepublish publishtime 发布时间",
-        "date datetime 日期",
-    ],
-    "updated_at": ["updatedat", "updated modified modifiedat datemodified lastmodified 更新时间"],
-    "source": ["source", "sourcename publisher publication outlet 来源 來源"],
-    "url": ["url", "link articleurl weburl permalink 链接"],
-    "label": ["label"],
-    "content_type": ["contenttype"],
-}
-FIELDS = tuple(_USUAL_NAMES)
-_RANKS = {
-    name: (field, rank)
-    for field, ranks in _USUAL_NAMES.items()
-    for rank, names in enumerate(ranks)
-    for name in names.split()
-}
 _LISTED_KEYS = 30
 
 
-class Layout(NamedTuple):
+class Place(NamedTuple):
+    """Where a field may be."""
+
+    rank: int
+    order: int
+    path: tuple[str, ...]
+
+
+class Places(NamedTuple):
     """Where the fields are, in records that have a given set of keys."""
 
-    paths: dict[str, tuple[str, ...]]
-    guessed: set[str]  # fields found under a name other than their own
-    rivals: dict[str, list[str]]  # for each field that several keys could hold, those keys
+    of: dict[str, list[Place]]  # best first
+    decisive: set[str]  # keys without which other keys would be read too
+
+    def key(self, field: str) -> str:
+        return self.of[field][0].path[0]
+
+    def rivals(self, field: str) -> list[str]:
+        """The keys with an equal claim to be the text or the id, between which there is no guessing."""
+        places = self.of.get(field, []) if field in ("text", "id") else []
+        best = sorted(place.path[0] for place in places if place.rank == places[0].rank)
+        return best if len(best) > 1 else []
+
+    @property
+    def hold_an_article(self) -> bool:
+        return "title" in self.of or "text" in self.of
 
 
 def parse_mapping(specs: Iterable[str]) -> dict[str, str]:
@@ -62,49 +54,56 @@ def parse_mapping(specs: Iterable[str]) -> dict[str, str]:
     return mapping
 
 
-def find_layout(keys: Sequence[str], mapping: dict[str, str]) -> Layout:
-    """Place the mapped fields, then the others by their usual names.
+def find_places(keys: Sequence[str], mapping: dict[str, str], dated: Collection[str] = ()) -> Places:
+    """Place the mapped fields, then the others by their usual names. The keys in `dated` are known to hold dates.
 
-    >>> find_layout([" Headline", "doc", "views"], {"text": "doc.body"}).paths
-    {'text': ('doc', 'body'), 'title': (' Headline',)}
+    >>> places = find_places([" Headline", "doc", "when"], {"text": "doc.body"}, dated=["when"])
+    >>> {field: best.path for field, [best] in places.of.items()}
+    {'text': ('doc', 'body'), 'title': (' Headline',), 'published_at': ('when',)}
     """
-    layout = Layout({}, set(), {})
-    names = {key: _bare(key) for key in keys}
+    places = Places({}, set())
     for field, path in mapping.items():
-        if path in ("", KAFKA_KEY):
-            continue
-        first, *rest = path.split(".")
-        options: list[tuple[str, ...]] = [(path,)] if path in names else []
-        options += [(first, *rest)] if first in names else []
-        options += [(key,) for key in keys if names[key] and names[key] == _bare(path)]
-        if options:
-            layout.paths[field] = options[0]
-        if len(options) > 1:
-            layout.rivals[field] = [option[0] for option in options]
+        if paths := _mapped(keys, path):
+            places.of[field] = [Place(rank - len(paths), 0, path) for rank, path in enumerate(paths)]
+    taken = set(map(places.key, places.of))
+    meanings = {key: meaning(key) for key in keys if key not in taken}
+    claims = [(means, key) for key, means in meanings.items() if means and means.field not in mapping]
+    for weak in (False, True):
+        firm = {field: places.key(field) for field in places.of}
+        for means, key in sorted(claim for claim in claims if bool(claim[0].unless) == weak):
+            if stronger := [firm[field] for field in means.unless if field in firm]:
+                places.decisive.add(stronger[0])
+            else:
+                places.of.setdefault(means.field, []).append(Place(means.rank, means.order, (key,)))
 
-    taken = {path[0] for path in layout.paths.values()}
-    claims: dict[str, list[tuple[int, str]]] = {}
-    for key, name in names.items():
-        field, rank = _RANKS.get(name, ("", 0))
-        if field and field not in mapping and key not in taken:
-            claims.setdefault(field, []).append((-1 if key == field else rank, key))
-    for field, claimants in claims.items():
-        (rank, key), *others = sorted(claimants)
-        if others:
-            layout.rivals[field] = [key, *(other for _, other in others)]
-        if not others or others[0][0] > rank:
-            layout.paths[field] = (key,)
-            if rank > 0:
-                layout.guessed.add(field)
-    return layout
+    dates = [key for key, means in meanings.items() if key in dated and not means and may_be_publication(key)]
+    if dates and "published_at" not in mapping:
+        plain = [key for key in dates if says_publication(key)] or dates
+        if "published_at" in places.of:
+            places.decisive.add(places.key("published_at"))
+        elif len(plain) > 1:
+            places.decisive.update(plain)
+        else:
+            places.of["published_at"] = [Place(UNNAMED, 0, (plain[0],))]
+            places.decisive.update(plain if len(dates) > 1 else ())
+    return places
+
+
+def _mapped(keys: Sequence[str], path: str) -> list[tuple[str, ...]]:
+    """What a `--field` path may mean: a key of that very name, a path of keys, or a key spelled much like it."""
+    if path in ("", KAFKA_KEY):
+        return []
+    steps = tuple(path.split("."))
+    paths = [option for option in ((path,), steps) if option[0] in keys]
+    return list(dict.fromkeys(paths + [(key,) for key in keys if bare(key) == bare(path) != ""]))
 
 
 def follow(value: Any, path: Sequence[str]) -> Any:
     """What a path leads to, or MISSING. A number picks from a list."""
     for step in path:
-        if isinstance(value, list):
+        if isinstance(value, list | tuple):
             value = {str(place): item for place, item in enumerate(value)}
-        if not isinstance(value, dict):
+        if not isinstance(value, Mapping):
             return MISSING
         value = value.get(step, MISSING)
     return value
@@ -114,7 +113,3 @@ def listed(keys: Iterable[str]) -> str:
     """Key names, for a message."""
     names = list(keys)
     return ", ".join(map(quoted, names[:_LISTED_KEYS])) + (", …" if len(names) > _LISTED_KEYS else "") or "none"
-
-
-def _bare(key: str) -> str:
-    return re.sub(r"[\W_]+", "", unicodedata.normalize("NFKC", key)).casefold()

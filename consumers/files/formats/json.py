@@ -7,7 +7,7 @@ from collections.abc import Callable, Iterator
 from functools import partial
 from itertools import chain
 
-from newsfold.consumers.files.source import Records, Source
+from newsfold.consumers.files.input_file import InputFile, Records
 from newsfold.stream.articles.rejected import Rejected, oversized
 
 _CHUNK_BYTES = 1 << 20
@@ -26,13 +26,13 @@ _OPEN_STRING = re.compile(rb'"' + _STRING_BODY, re.DOTALL)
 _SEPARATORS = b", \t\r\n"
 
 
-def read(source: Source, limit: int) -> Records:
-    with source.open() as stream:
-        if source.encoding(stream) != "utf-8-sig":
-            stream = io.BufferedReader(_Utf8(source.text(stream)))
+def read(file: InputFile, limit: int) -> Records:
+    with file.open() as stream:
+        if file.encoding(stream) != "utf-8-sig":
+            stream = io.BufferedReader(_Utf8(file.text(stream)))
         if stream.peek().startswith(codecs.BOM_UTF8):
             stream.read(len(codecs.BOM_UTF8))
-        if source.format != "jsonl" and _NOT_LINES.match(stream.peek()):
+        if file.format != "jsonl" and _NOT_LINES.match(stream.peek()):
             yield from _values(iter(partial(stream.read1, _CHUNK_BYTES), b""), limit)
         else:
             yield from _lines(partial(stream.readline, limit + len(b"\r\n")), limit)

@@ -5,13 +5,13 @@ from typing import Any
 
 import msgspec
 
-from newsfold.consumers.files.source import Records, Source
+from newsfold.consumers.files.input_file import InputFile, Records
 
 _ROWS_AT_ONCE = 256
 _BUFFER_BYTES = 1 << 20
 
 
-def read(source: Source) -> Records:
+def read(source: InputFile) -> Records:
     try:
         import pyarrow as pa
         from pyarrow.parquet import ParquetFile

@@ -11,9 +11,9 @@ from typing import NamedTuple
 
 import msgspec
 
+from newsfold.consumers.files.input_file import InputFile, Records
 from newsfold.consumers.files.lines import harmless
-from newsfold.consumers.files.source import Records, Source
-from newsfold.stream.articles.fields import Layout, find_layout, listed
+from newsfold.stream.articles.fields import Places, find_places, listed
 from newsfold.stream.articles.rejected import Rejected, undecodable
 
 log = logging.getLogger(__name__)
@@ -30,21 +30,21 @@ class _Header(NamedTuple):
     padded: bool  # a space follows each separator
     first_line: int
     last_line: int
-    layout: Layout
+    places: Places
 
 
-def read(source: Source, limit: int, mapping: dict[str, str]) -> Records:
+def read(file: InputFile, limit: int, mapping: dict[str, str]) -> Records:
     csv.field_size_limit(max(limit * _SKIPPABLE, csv.field_size_limit()))
-    with source.open() as stream:
-        lines = _bounded_lines(source, partial(source.text(stream).readline, csv.field_size_limit()))
+    with file.open() as stream:
+        lines = _bounded_lines(file, partial(file.text(stream).readline, csv.field_size_limit()))
         top = list(islice(lines, _HEADER_WITHIN_LINES))
         if not "".join(top).strip():
             return
-        header = _find_header(source, top, mapping)
+        header = _find_header(file, top, mapping)
         if any(line.strip() for line in top[: header.first_line - 1]):
-            log.warning("%s: skipped the lines above the header on line %d", harmless(source.name), header.first_line)
+            log.warning("%s: skipped the lines above the header on line %d", harmless(file.name), header.first_line)
         names = _column_names(header.cells)
-        needed = names.index((header.layout.paths.get("text") or header.layout.paths["title"])[0]) + 1
+        needed = names.index(header.places.key("text" if "text" in header.places.of else "title")) + 1
         for line, row in _rows(chain(top[header.last_line :], lines), header):
             if isinstance(row, Rejected):
                 yield line, row
@@ -52,41 +52,39 @@ def read(source: Source, limit: int, mapping: dict[str, str]) -> Records:
                 yield line, _record(row, names, needed)
 
 
-def _bounded_lines(source: Source, readline: partial[str]) -> Iterator[str]:
+def _bounded_lines(file: InputFile, readline: partial[str]) -> Iterator[str]:
     for number, line in enumerate(iter(readline, ""), 1):
         if len(line) >= csv.field_size_limit():
-            raise source.failure(f"line {number} is many times larger than --max-article-bytes")
+            raise file.failure(f"line {number} is many times larger than --max-article-bytes")
         yield line
 
 
-def _find_header(source: Source, top: list[str], mapping: dict[str, str]) -> _Header:
+def _find_header(file: InputFile, top: list[str], mapping: dict[str, str]) -> _Header:
     """The row, and the separator, that name the most fields of an article."""
     options = []
-    for separator in _SEPARATORS[source.format]:
+    for separator in _SEPARATORS[file.format]:
         for padded in (False, True):
             rows, first_line = csv.reader(top, delimiter=separator, skipinitialspace=padded), 1
             with suppress(csv.Error):
                 for cells in rows:
                     if padded == (f"{separator} " in top[first_line - 1]):
-                        layout = find_layout(_column_names(cells), mapping)
-                        options.append(_Header(cells, separator, padded, first_line, rows.line_num, layout))
+                        places = find_places(_column_names(cells), mapping)
+                        options.append(_Header(cells, separator, padded, first_line, rows.line_num, places))
                     first_line = rows.line_num + 1
-    usable = [option for option in options if {"text", "title"} & {*option.layout.paths, *option.layout.rivals}]
+    usable = [option for option in options if option.places.hold_an_article]
     if not usable:
         "".join(top).encode()  # a wrong encoding is the likelier cause, and raises here
         rows_of_several = [option for option in options if sum(map(bool, option.cells)) > 1] or options
         first = min(rows_of_several, key=lambda option: (option.first_line, -len(option.cells)), default=None)
         columns = listed(first.cells if first else [])
-        raise source.failure(f"no title or text among the columns {columns}; name one with --field text=NAME")
-    header = max(usable, key=lambda option: (len({*option.layout.paths, *option.layout.rivals}), -option.first_line))
+        raise file.failure(f"no title or text among the columns {columns}; name one with --field text=NAME")
+    header = max(usable, key=lambda option: (len(option.places.of), -option.first_line))
     "".join(header.cells).encode()
-    if "text" not in header.layout.paths and (rivals := header.layout.rivals.get("text")):
-        raise source.failure(f"the text could be any of {listed(rivals)}; choose with --field text=NAME")
+    if rivals := header.places.rivals("text"):
+        raise file.failure(f"the text could be any of {listed(rivals)}; choose with --field text=NAME")
     for field, name in mapping.items():
-        if name and len(header.layout.paths.get(field, ())) != 1:
-            raise source.failure(f"--field {field}={name} is not among the columns {listed(header.cells)}")
-    if not {"text", "title"} & header.layout.paths.keys():
-        raise source.failure(f"no title or text among the columns {listed(header.cells)}; use --field text=NAME")
+        if name and (field not in header.places.of or len(header.places.of[field][0].path) > 1):
+            raise file.failure(f"--field {field}={name} is not among the columns {listed(header.cells)}")
     return header
 
 

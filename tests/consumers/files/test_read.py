@@ -15,8 +15,8 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
+from newsfold.consumers.files import input_file
 from newsfold.consumers.files import read as reading
-from newsfold.consumers.files import source
 from newsfold.consumers.files.formats import json as json_format
 from newsfold.consumers.files.read import Reader
 from newsfold.consumers.files.settings import FileSettings
@@ -27,10 +27,13 @@ from newsfold.stream.errors import NewsfoldError, UsageError
 seeded = settings(derandomize=True, database=None, deadline=None, max_examples=150)
 
 ROWS = [
-    {"id": "007", "title": "Rain, then sun", "text": '"Wet," they said;\n\t{dry} [later] \\', "date": "1970-01-02"},
+    {"id": "007", "title": "Rain, then sun", "text": '"Wet," they said;\n\t{dry} [later] \\', "date": "1994-08-23"},
     {"id": "新闻 1", "title": "下雨", "text": "今天下雨。", "date": ""},
 ]
-ARTICLES = [Article("007", ROWS[0]["title"], ROWS[0]["text"], 86_400_000), Article("新闻 1", "下雨", "今天下雨。")]
+ARTICLES = [
+    Article("007", ROWS[0]["title"], ROWS[0]["text"], 86_400_000 * 9000, date_only=True),
+    Article("新闻 1", "下雨", "今天下雨。"),
+]
 LINES = "".join(json.dumps(row, ensure_ascii=False) + "\n" for row in ROWS)
 INDENTED = json.dumps(ROWS, ensure_ascii=False, indent=2)
 
@@ -81,7 +84,7 @@ SAVED = {
     "a.jsonl.gz": gzip.compress(LINES.encode()),
     "a.csv.xz": lzma.compress(table().encode()),
     "a.tsv.bz2": bz2.compress(table("\t").encode()),
-    "a.json.zst": import_module(source._ZSTD).compress(INDENTED.encode()),
+    "a.json.zst": import_module(input_file._ZSTD).compress(INDENTED.encode()),
 }
 
 
@@ -184,7 +187,7 @@ def test_the_summary_tells_what_was_left_unread(read):
 
 
 def test_parquet(read):
-    moment = round(datetime(1970, 1, 2, tzinfo=UTC).timestamp() * 1e9) + 1
+    moment = round(datetime(1994, 8, 23, tzinfo=UTC).timestamp() * 1e9) + 1
     columns = {
         "id": pa.array([2**63 - 1]),
         "text": pa.array(["下雨".encode()]),
@@ -193,7 +196,7 @@ def test_parquet(read):
     }
     content = io.BytesIO()
     pq.write_table(pa.table(columns), content)
-    assert read("a.parquet", content.getvalue())[0] == [Article(str(2**63 - 1), "", "下雨", 86_400_000)]
+    assert read("a.parquet", content.getvalue())[0] == [Article(str(2**63 - 1), "", "下雨", 86_400_000 * 9000)]
     with pytest.raises(NewsfoldError, match="Parquet"):
         read("b.parquet", LINES)
 

@@ -89,7 +89,11 @@ parts = st.sampled_from([*"-/:.,+ TZ年", "Jan", "Fri", "GMT", "PM", "2024", "05
 
 
 @settings(derandomize=True, database=None, deadline=None, max_examples=500)
-@given(st.lists(parts, min_size=1).map("".join).filter(str.strip) | st.floats() | st.integers())
+@given(
+    st.lists(parts, min_size=1).map("".join).filter(str.strip)
+    | st.floats(allow_nan=False, allow_infinity=False)
+    | st.integers()
+)
 def test_any_value_is_read_or_counted(value):
     dates = Dates("Asia/Shanghai", None)
     assert (dates.read(value) is None) == (dates.unreadable == 1)

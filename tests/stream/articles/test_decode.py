@@ -41,7 +41,7 @@ def test_reads_every_field_and_ignores_others():
         "views": {"today": [1]},
     }
     assert decode(record) == Article(
-        "a", "Rain", "It rained.", 86_400_000, 90_000_000, "Wire", "https://wire.example/a", "weather"
+        "a", "Rain", "It rained.", 86_400_000, 90_000_000, "Wire", "https://wire.example/a", "weather", None, True
     )
 
 
@@ -99,11 +99,11 @@ def test_usual_names_are_taken_by_rank():
         "Headline": "Rain",
         "description": "Wet.",
         "content": "It rained.",
-        "publishedAt": 1,
+        "publishedAt": 10**9,
         "source": {"id": None, "name": "Wire"},
         "link": {"rel": "self"},
     }
-    assert decode(record) == Article("a", "Rain", "It rained.", 1000, source="Wire")
+    assert decode(record) == Article("a", "Rain", "It rained.", 10**12, source="Wire")
 
 
 def test_two_possible_texts_are_not_guessed_between():
@@ -118,7 +118,7 @@ def test_no_text_lists_the_fields_and_the_flag():
     assert refusal.reason == "no_text"
     assert "'prose'" in str(refusal)
     assert "--field text=" in str(refusal)
-    assert "If 'articles' holds the articles" in str(rejection({"articles": [{"text": "Rain."}]}))
+    assert "many articles, in 'articles'" in str(rejection({"articles": [{"text": "Rain."}]}))
 
 
 @pytest.mark.parametrize(
@@ -141,7 +141,7 @@ def test_what_other_json_writers_leave_is_read():
         (b'{"text": "Rain', "malformed"),
         (b'["Rain"]', "malformed"),
         ('{"text": "下雨了"}'.encode("gb18030"), "bad_encoding"),
-        (b'{"text": {"rendered": "Rain."}}', "bad_field"),
+        (b'{"text": {"de": "Regen."}}', "bad_field"),
         (b'{"text": "Rain.", "label": ["a", "b"]}', "bad_field"),
         (b'{"text": "Rain.", "x": ' + b"[" * 200_000 + b"]" * 200_000 + b"}", "too_large"),
         (b'{"text": "Rain.", "id": ' + b"9" * 5000 + b"}", "too_large"),
@@ -220,5 +220,5 @@ def test_earlier_records_do_not_change_how_one_is_read(stream, field):
 def test_clean_records_take_the_typed_path(monkeypatch):
     decoder = Decoder(InputSettings())
     decoder.decode(b'{"id": "a", "Body": "Rain.", "views": 1}', "")
-    monkeypatch.setattr(decoder, "_pick", None)
+    monkeypatch.setattr(decoder, "_read", None)
     assert decoder.decode(b'{"Body": "Sun.", "id": 2}', "") == Article("2", text="Sun.")

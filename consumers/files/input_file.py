@@ -35,7 +35,7 @@ _FOREIGN = {".xlsx", ".xls", ".ods", ".numbers", ".zip", ".tar", ".tgz", ".7z", 
 _BUFFER_BYTES = 1 << 18
 
 
-class Source:
+class InputFile:
     def __init__(self, name: str, settings: FileSettings, *, in_folder: bool = False) -> None:
         self.path = None if name == STDIN else Path(name)
         self.name = "stdin" if self.path is None else name
@@ -88,7 +88,7 @@ class Source:
 
 
 class _Metered(io.RawIOBase):
-    def __init__(self, file: Any, source: Source) -> None:
+    def __init__(self, file: Any, source: InputFile) -> None:
         self._file = file
         self._source = source
 
@@ -101,11 +101,11 @@ class _Metered(io.RawIOBase):
         return count
 
 
-def find_sources(name: str, settings: FileSettings) -> list[Source]:
+def find_files(name: str, settings: FileSettings) -> list[InputFile]:
     """The file that an argument names, or the .txt files under its folder."""
     folder = Path(name)
     if name == STDIN or not os.path.isdir(name):  # noqa: PTH112 (Path.is_dir raises on some names)
-        return [Source(name, settings)]
+        return [InputFile(name, settings)]
 
     def refuse(error: OSError) -> None:
         raise NewsfoldError(harmless(f"{error.filename}: {error.strerror}"))
@@ -114,4 +114,4 @@ def find_sources(name: str, settings: FileSettings) -> list[Source]:
     texts = sorted(path for path in paths if path.suffix.lower() == ".txt" and not path.name.startswith("."))
     if not texts:
         raise NewsfoldError(harmless(f"{name}: the folder has no .txt files; name files of other formats one by one"))
-    return [Source(str(path), FileSettings(encoding=settings.encoding), in_folder=True) for path in texts]
+    return [InputFile(str(path), FileSettings(encoding=settings.encoding), in_folder=True) for path in texts]
