@@ -1,31 +1,33 @@
-"""A place to write rows: standard output, or a file of JSON Lines, CSV or TSV."""
+"""A place to write rows: standard output, or a file of JSON Lines, CSV, TSV or Parquet."""
 
 import os
-import re
-from collections.abc import Iterable, Sequence
+import shutil
+import tempfile
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
+from importlib.util import find_spec
 from pathlib import Path
-from typing import Any
+from typing import IO, Any
 
 import msgspec
 
 from newsfold.consumers.files.input_file import STDIN, InputFile
 from newsfold.consumers.files.lines import harmless, json_lines, print_lines
+from newsfold.consumers.files.tables import Chunks, write_csv, write_parquet
 from newsfold.stream.errors import NewsfoldError, UsageError
 
 _SEPARATORS = {".csv": ",", ".tsv": "\t"}
-_NOT_WRITTEN = {".xlsx", ".xls", ".ods", ".parquet", ".gz", ".bz2", ".xz", ".zst", ".zip"}
-# What a spreadsheet would run as a formula. A signed number is only a number.
-_FORMULA = re.compile(r"(?![+-]\d+(\.\d+)?\Z)(\s*[=+\-@＝＋－＠]|[\t\r])")
-_CONTROL = re.compile("[\x00-\x08\x0b\x0c\x0e-\x1f\x7f-\x9f]")
+_PARQUET = ".parquet"
+_NOT_WRITTEN = {".xlsx", ".xls", ".ods", ".gz", ".bz2", ".xz", ".zst", ".zip"}
 
 
 class Output:
-    """Making one refuses a path that cannot be written, or that is an input. The file is not touched until `write`."""
+    """Making one refuses a path that cannot be written, or that is an input. An old file stays until a new is whole."""
 
-    def __init__(self, flag: str, path: Path | None, inputs: Sequence[InputFile]) -> None:
+    def __init__(self, flag: str, path: Path | None, inputs: Sequence[InputFile] = ()) -> None:
         self.path = None if path == Path(STDIN) else path
         self._name = harmless(f"{flag} {path}")
-        self._separator = _SEPARATORS.get(path.suffix.lower()) if path else None
+        self._suffix = path.suffix.lower() if path else ""
         try:
             problem = self.path and _problem(self.path, inputs)
         except OSError as error:
@@ -33,55 +35,75 @@ class Output:
         if problem:
             raise UsageError(f"{self._name}: {problem}")
 
-    def write(self, columns: Sequence[str], chunks: Iterable[Sequence[Any]]) -> None:
+    def write(self, columns: Sequence[str], chunks: Chunks) -> None:
         """Write rows, which are structs or dicts. `columns` is the header of a table."""
+        with self.written(columns, chunks):
+            pass
+
+    def write_nested(self, kind: type[msgspec.Struct], chunks: Chunks) -> None:
+        """Write structs that end in a list of structs. A table gets a row for each of those, or one for none."""
+        if self._suffix not in (*_SEPARATORS, _PARQUET):
+            return self.write((), chunks)
+        from newsfold.consumers.files.flatten import flat_columns, flat_rows
+
+        return self.write(flat_columns(kind), ([flat for row in chunk for flat in flat_rows(row)] for chunk in chunks))
+
+    @contextmanager
+    def written(self, columns: Sequence[str], chunks: Chunks) -> Iterator[None]:
+        """As `write`, but the file takes its place only once the block has succeeded too."""
         if self.path is None:
             for chunk in chunks:
                 print_lines(chunk)
+            yield
             return
         try:
-            if self._separator:
-                _write_table(self.path, self._separator, columns, chunks)
-            else:
-                with self.path.open("wb") as file:
-                    file.writelines(map(json_lines, chunks))
+            with _replacing(self.path) as file:
+                self._fill(file, columns, chunks)
+                file.flush()
+                yield
+        except BrokenPipeError:
+            raise
         except OSError as error:
-            raise NewsfoldError(f"{self._name}: {error.strerror}") from None
+            raise NewsfoldError(f"{self._name}: {error.strerror or error}") from None
+
+    def _fill(self, file: IO[Any], columns: Sequence[str], chunks: Chunks) -> None:
+        if self._suffix in _SEPARATORS:
+            write_csv(file, columns, chunks, _SEPARATORS[self._suffix])
+        elif self._suffix == _PARQUET:
+            write_parquet(file, columns, chunks)
+        else:
+            file.writelines(map(json_lines, chunks))
+
+
+@contextmanager
+def _replacing(path: Path) -> Iterator[IO[bytes]]:
+    """A file that takes the place of `path` if the block succeeds, with its permissions."""
+    if path.exists() and (not path.is_file() or path.is_relative_to("/dev")):  # A pipe, or a name for one's own output.
+        with path.open("wb") as file:
+            yield file
+        return
+    path = path.resolve()
+    beside = path.parent if os.access(path.parent, os.W_OK) else None
+    with tempfile.TemporaryDirectory(prefix=".newsfold-", dir=beside) as folder:
+        draft = Path(folder, path.name)
+        with draft.open("wb") as file:
+            if path.exists():
+                shutil.copymode(path, draft)
+            yield file
+        shutil.move(draft, path)  # Renames, or copies where it cannot, as onto a file that is mounted.
 
 
 def _problem(path: Path, inputs: Sequence[InputFile]) -> str | None:
     if path.suffix.lower() in _NOT_WRITTEN:
-        return "that format is not written; name a .csv, .tsv or .jsonl file"
+        return "that format is not written; name a .csv, .tsv, .parquet or .jsonl file"
+    if path.suffix.lower() == _PARQUET and not find_spec("pyarrow"):
+        return "writing Parquet needs pyarrow: install newsfold[parquet]"
     if path.is_dir():
         return "that is a folder"
     if not path.parent.is_dir():
         return "its folder does not exist"
     if path.is_file():
         status = path.stat()
-        if any(os.path.samestat(status, file.status) for file in inputs):
+        if any(file.status and os.path.samestat(status, file.status) for file in inputs):
             return "that would overwrite an input"
     return None if os.access(path if path.exists() else path.parent, os.W_OK) else "Permission denied"
-
-
-def _write_table(path: Path, separator: str, columns: Sequence[str], chunks: Iterable[Sequence[Any]]) -> None:
-    import csv
-
-    # Without a byte-order mark, Excel does not take the file for UTF-8.
-    with path.open("w", encoding="utf-8-sig", newline="") as file:
-        writer = csv.writer(file, delimiter=separator)
-        if columns:
-            writer.writerow(map(_cell, columns))
-        for chunk in chunks:
-            rows = (row if isinstance(row, dict) else msgspec.to_builtins(row) for row in chunk)
-            writer.writerows([_cell(row.get(column)) for column in columns] for row in rows)
-
-
-def _cell(value: Any) -> str:
-    """A value as text that a spreadsheet does not run and a terminal does not obey."""
-    if isinstance(value, msgspec.Raw):
-        value = msgspec.json.decode(value) if bytes(value).startswith((b'"', b"null")) else bytes(value).decode()
-    if value is None:
-        return ""
-    text = value if isinstance(value, str) else msgspec.json.encode(value).decode()
-    text = _CONTROL.sub(lambda match: harmless(match[0]), text)
-    return "'" + text if _FORMULA.match(text) else text

@@ -20,6 +20,9 @@ log = logging.getLogger(__name__)
 
 MAX_BATCH_BYTES = 16 << 20
 
+Row = tuple[bytes, str | None]  # A record as it was given, and why it was rejected, if it was.
+Rows = Spool[Row]
+
 
 class Reader:
     """Reads files once, in order. Making one checks the settings, and that every path exists."""
@@ -38,11 +41,10 @@ class Reader:
         self._arguments = [(path, find_files(path, settings)) for path in paths]
         self.files = [file for _, files in self._arguments for file in files]
         sizes = [file.size for file in self.files if file.size is not None]
-        self.sources = self.files
         self._total = sum(sizes) if len(sizes) == len(self.files) else None
         self._finished = 0  # bytes of the files before the current one
         self._current: InputFile | None = None
-        self.rows = Spool() if keep_rows else None
+        self.rows = Rows(Row, "the rows") if keep_rows else None
         self.accepted = 0
         self.rejected = 0
         self.repeated = 0
@@ -72,7 +74,7 @@ class Reader:
                     self._reject(record, harmless(f"{prefix}{line}: {rejection}"))
                     continue
                 if rows is not None:
-                    rows.add(record, None)
+                    rows.add((record, None))
                 room -= len(record)
                 if len(batch) >= size or room <= 0:
                     yield self._counted(batch)
@@ -133,7 +135,7 @@ class Reader:
         log.warning("rejected %s", message)
         self.rejected += 1
         if self.rows is not None:
-            self.rows.add(record if isinstance(record, bytes) else b"", message)
+            self.rows.add((record if isinstance(record, bytes) else b"", message))
 
     def _counted(self, batch: list[Article]) -> list[Article]:
         self.accepted += len(batch)

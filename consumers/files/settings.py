@@ -18,10 +18,10 @@ class FileSettings(Settings, frozen=True):
 
 
 class OutputSettings(Settings, frozen=True):
-    output: Annotated[Path | None, about("Write to this file: a table if it is .csv or .tsv, else JSON Lines.")] = None
+    output: Annotated[Path | None, about("Write to this file: .csv, .tsv, .parquet or else JSON Lines.")] = None
     annotate: Annotated[bool, about("Keep every input column, and append the results.")] = False
     unique: Annotated[bool, about("As --annotate, for the shown article of each cluster alone.")] = False
-    stories: Annotated[Path | None, about("List every story in this file: .csv, .tsv or JSON Lines.")] = None
+    stories: Annotated[Path | None, about("List every story in this file: .csv, .tsv, .parquet or JSON Lines.")] = None
 
     @property
     def needs_rows(self) -> bool:

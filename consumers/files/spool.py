@@ -1,27 +1,53 @@
-"""The input's rows, kept on disk until their results are known."""
+"""Entries kept on disk until they are needed again."""
 
-import marshal
 import tempfile
 import weakref
 from collections.abc import Iterator
+from typing import Any, Generic, TypeVar
+
+import msgspec
 
 from newsfold.stream.errors import NewsfoldError
 
+Entry = TypeVar("Entry")
 
-class Spool:
-    def __init__(self) -> None:
+_LENGTH_BYTES = 8
+
+
+class Spool(Generic[Entry]):
+    """Add all the entries, then read them back in order, as often as needed. The file goes when the spool does.
+
+    >>> spool = Spool(tuple[str, int], "the counts")
+    >>> spool.add(("rain", 2))
+    >>> list(spool)
+    [('rain', 2)]
+    """
+
+    def __init__(self, kind: type[Entry] | Any, what: str) -> None:
+        self._decode = msgspec.msgpack.Decoder(kind).decode
+        self._what = what
         self._file = tempfile.TemporaryFile()  # noqa: SIM115
         self._count = 0
         weakref.finalize(self, self._file.close)
 
-    def add(self, row: bytes, rejection: str | None) -> None:
+    def add(self, entry: Entry) -> None:
+        data = msgspec.msgpack.encode(entry)
         try:
-            marshal.dump((row, rejection), self._file)
+            self._file.write(len(data).to_bytes(_LENGTH_BYTES) + data)
         except OSError as error:
-            raise NewsfoldError(f"cannot keep the rows in {tempfile.gettempdir()} (TMPDIR): {error.strerror}") from None
+            raise self._failure(error) from None
         self._count += 1
 
-    def __iter__(self) -> Iterator[tuple[bytes, str | None]]:
-        """Each row as it was given, and why it was rejected, if it was."""
-        self._file.seek(0)
-        return (marshal.load(self._file) for _ in range(self._count))
+    def __len__(self) -> int:
+        return self._count
+
+    def __iter__(self) -> Iterator[Entry]:
+        try:
+            self._file.seek(0)  # Which writes what is still buffered.
+        except OSError as error:
+            raise self._failure(error) from None
+        for _ in range(self._count):
+            yield self._decode(self._file.read(int.from_bytes(self._file.read(_LENGTH_BYTES))))
+
+    def _failure(self, error: OSError) -> NewsfoldError:
+        return NewsfoldError(f"cannot keep {self._what} in {tempfile.gettempdir()} (TMPDIR): {error.strerror}")

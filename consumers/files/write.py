@@ -1,6 +1,7 @@
 """What `cluster` hands back: results, annotated rows, and stories."""
 
 import json
+import logging
 from collections.abc import Iterable, Iterator
 from itertools import chain, islice
 from typing import Any
@@ -8,13 +9,15 @@ from typing import Any
 import msgspec
 
 from newsfold.consumers.files.output import Output
-from newsfold.consumers.files.read import Reader
+from newsfold.consumers.files.read import Reader, Rows
 from newsfold.consumers.files.settings import OutputSettings
-from newsfold.consumers.files.spool import Spool
+from newsfold.consumers.files.tables import Chunks
 from newsfold.stream.articles.rejected import Rejected
 from newsfold.stream.articles.values import mend, parse_object
 from newsfold.stream.errors import UsageError
 from newsfold.stream.results import Result
+
+log = logging.getLogger(__name__)
 
 RESULT_COLUMNS = [name for name in Result.__struct_fields__ if name not in ("version", "rejection")]
 
@@ -37,12 +40,30 @@ class Writer:
         if settings.stories and len(places) == 1:
             raise UsageError("--stories and --output name the same place")
 
-    def write(self, results: Iterable[list[Result]]) -> None:
-        """Takes a result for each accepted record, in input order, once the reader has finished."""
+    def write(
+        self,
+        results: Iterable[list[Result]],
+        stories: Iterable[msgspec.Struct] = (),
+        story_kind: type[msgspec.Struct] | None = None,
+    ) -> None:
+        """Takes a result for each accepted record, in input order, once the reader has finished.
+
+        `stories` is read only under `--stories`. Old files are replaced only if both new ones are whole.
+        """
+        if self._reader.rejected and not self._reader.accepted and self._replaces_a_file():
+            log.warning("No record was accepted, so the old output stays.")
+            return
+        with self._results.written(*self._rows(results)):
+            if story_kind:
+                self.write_stories(stories, story_kind)
+
+    def _replaces_a_file(self) -> bool:
+        return any(output.path and output.path.is_file() for output in (self._results, self._stories))
+
+    def _rows(self, results: Iterable[list[Result]]) -> tuple[list[str], Chunks]:
         spool = self._reader.rows
         if spool is None or not self._settings.needs_rows:
-            self._results.write(RESULT_COLUMNS, results)
-            return
+            return RESULT_COLUMNS, results
         unique = self._settings.unique
         theirs = list(
             dict.fromkeys(name for row, rejection in spool if not (unique and rejection) for name in _cells(row))
@@ -53,7 +74,7 @@ class Writer:
             _cells(row) | {name: answer.get(field) for field, name in ours.items()}
             for row, answer in (_shown_rows(spool, each) if unique else _all_rows(spool, each))
         )
-        self._results.write([*theirs, *ours.values()], iter(lambda: list(islice(rows, _ROWS_AT_ONCE)), []))
+        return [*theirs, *ours.values()], iter(lambda: list(islice(rows, _ROWS_AT_ONCE)), [])
 
     def write_stories(self, rows: Iterable[msgspec.Struct], kind: type[msgspec.Struct] | None = None) -> None:
         """Write the file of `--stories`, if there is one. `kind` gives a table its header when there is no story."""
@@ -63,21 +84,21 @@ class Writer:
             self._stories.write(model.__struct_encode_fields__ if model is not None else (), [stories])
 
 
-def _all_rows(spool: Spool, results: Iterator[Result]) -> Iterator[tuple[bytes, dict[str, Any]]]:
+def _all_rows(spool: Rows, results: Iterator[Result]) -> Iterator[tuple[bytes, dict[str, Any]]]:
     for row, rejection in spool:
         yield (
             row,
-            {"status": "rejected", "rejection": rejection} if rejection else msgspec.structs.asdict(next(results)),
+            {"status": "rejected", "rejection": rejection} if rejection else msgspec.to_builtins(next(results)),
         )
 
 
-def _shown_rows(spool: Spool, results: Iterator[Result]) -> Iterator[tuple[bytes, dict[str, Any]]]:
+def _shown_rows(spool: Rows, results: Iterator[Result]) -> Iterator[tuple[bytes, dict[str, Any]]]:
     """One row for each shown article. Of the rows that share its id, that is the last one to take effect."""
     latest: dict[str, tuple[int, Result]] = {}
     for number, result in enumerate(results):
         if not result.is_duplicate and (result.status != "stale" or result.id not in latest):
             latest[result.id] = number, result
-    shown = dict(latest.values())
+    shown = {number: result for number, result in latest.values() if result.status != "deleted"}
     for number, row in enumerate(row for row, rejection in spool if not rejection):
         if number in shown:
             yield row, msgspec.structs.asdict(shown[number])
