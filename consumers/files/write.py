@@ -68,7 +68,7 @@ class Writer:
         theirs = list(
             dict.fromkeys(name for row, rejection in spool if not (unique and rejection) for name in _cells(row))
         )
-        ours = _free_names(RESULT_COLUMNS + (["rejection"] if self._reader.rejected and not unique else []), theirs)
+        ours = free_names(RESULT_COLUMNS + (["rejection"] if self._reader.rejected and not unique else []), theirs)
         each = chain.from_iterable(results)
         rows = (
             _cells(row) | {name: answer.get(field) for field, name in ours.items()}
@@ -104,7 +104,7 @@ def _shown_rows(spool: Rows, results: Iterator[Result]) -> Iterator[tuple[bytes,
             yield row, msgspec.structs.asdict(shown[number])
 
 
-def _free_names(fields: list[str], taken: list[str]) -> dict[str, str]:
+def free_names(fields: list[str], taken: list[str]) -> dict[str, str]:
     """A column name for each field. The input's columns keep theirs."""
     folded = {name.casefold() for name in taken}
     names = {}

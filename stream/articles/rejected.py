@@ -2,12 +2,14 @@
 
 from typing import Literal
 
+from newsfold.stream.errors import NewsfoldError
+
 Reason = Literal["bad_encoding", "malformed", "no_text", "bad_id", "bad_field", "too_large"]
 
 _QUOTED_CHARACTERS = 60
 
 
-class Rejected(Exception):
+class Rejected(NewsfoldError):
     """`reason` is fit for a metric label. The message is for people, and is one printable line."""
 
     def __init__(self, reason: Reason, message: str) -> None:
