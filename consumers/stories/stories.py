@@ -34,6 +34,13 @@ class Stories:
         vectors = self._frequencies.weigh(terms, learn)
         return self._log.assign(terms, vectors, articles, learn, now), vectors
 
+    def weigh(self, terms: Terms) -> "csr_array[np.float32]":
+        """The same rows, with nothing learned or assigned."""
+        return self._frequencies.weigh(terms, np.zeros(terms.counts.shape[0], np.bool_))
+
+    def release(self) -> None:
+        """Let another worker take over the periodic pass."""
+
     def merge(self, now: int) -> None:
         """The periodic pass, for a thread beside `assign`. Of all the workers that call it, one does the work."""
 

@@ -52,15 +52,6 @@ def unpack(parts: Sequence[Bags]) -> Counts:
     )
 
 
-def unit_rows(
-    weights: NDArray[np.float32], columns: NDArray[np.integer], ends: NDArray[np.integer], width: int
-) -> csr_array:
-    """A sparse matrix of positive `weights`, each row scaled to length 1."""
-    shape = len(ends) - 1, width
-    lengths = np.sqrt(csr_array((weights**2, columns, ends), shape=shape).sum(axis=1))
-    return csr_array((weights / lengths.repeat(np.diff(ends)), columns, ends), shape=shape)
-
-
 def _matrix(sizes: NDArray[np.integer], features: NDArray[np.integer], counts: NDArray[np.number]) -> Counts:
     ends = np.zeros(len(sizes) + 1, np.int32)
     np.cumsum(sizes, out=ends[1:])

@@ -23,7 +23,7 @@ Table = NDArray[np.float32]  # (rows, labels)
 Scores = NDArray[np.float64]  # (articles, labels)
 
 
-class Recipe(NamedTuple):
+class Tuning(NamedTuple):
     smoothing: float = 0.2
     prior_weight: float = 0.1  # Unit-length vectors carry little evidence, so a whole prior would drown them.
     corrected: bool = True  # False counts every example once, for its own label alone.
@@ -31,15 +31,15 @@ class Recipe(NamedTuple):
 
 class NaiveBayes:
     """
-    >>> model = NaiveBayes(Recipe())
+    >>> model = NaiveBayes(Tuning())
     >>> model.widen(2)
     >>> _ = model.learn(csr_array(np.eye(2, dtype=np.float32)), np.array([0, 1]), words=2)
     >>> scores(model.weights, model.offsets(words=2), csr_array(np.float32([[0, 1]]))).argmax().item()
     1
     """
 
-    def __init__(self, recipe: Recipe, counts: NDArray[np.float32] | None = None) -> None:
-        self._recipe = recipe
+    def __init__(self, tuning: Tuning, counts: NDArray[np.float32] | None = None) -> None:
+        self._tuning = tuning
         self._adopt(np.zeros((2, MAX_ROWS, 0), np.float32) if counts is None else counts)
 
     def widen(self, labels: int) -> None:
@@ -54,20 +54,20 @@ class NaiveBayes:
     def learn(self, vectors: csr_array, labels: NDArray[np.intp], words: int) -> Scores:
         """Learn the examples in turn, given the vocabulary's size. Returns each one's scores just before."""
         tables = self.counts, self._totals, self.weights
-        found: Scores = _learn(*tables, self._recipe, words, vectors.indptr, vectors.indices, vectors.data, labels)
+        found: Scores = _learn(*tables, self._tuning, words, vectors.indptr, vectors.indices, vectors.data, labels)
         return found
 
     def offsets(self, words: int) -> NDArray[np.float64]:
         """(2, labels): what each label scores for an article, and for each unit of its words' weight."""
         offsets = np.empty(self._totals.shape)
-        _set_offsets(self._totals, self._recipe, words, offsets)
+        _set_offsets(self._totals, self._tuning, words, offsets)
         return offsets
 
     def _adopt(self, counts: NDArray[np.float32]) -> None:
         self.counts = counts  # (own or rival, rows, labels)
         self._totals = np.einsum("srl->sl", counts, dtype=np.float64)
-        self.weights: Table = counts[0] + np.float32(self._recipe.smoothing)
-        self.weights /= counts[1] + np.float32(self._recipe.smoothing)
+        self.weights: Table = counts[0] + np.float32(self._tuning.smoothing)
+        self.weights /= counts[1] + np.float32(self._tuning.smoothing)
         np.log(self.weights, out=self.weights)
 
 
@@ -82,11 +82,11 @@ Floats = NDArray[np.float64]
 
 
 @kernel()
-def _set_offsets(totals: Floats, recipe: Recipe, words: int, offsets: Floats) -> None:
-    spread, everything = recipe.smoothing * words, totals[0].sum()
+def _set_offsets(totals: Floats, tuning: Tuning, words: int, offsets: Floats) -> None:
+    spread, everything = tuning.smoothing * words, totals[0].sum()
     for label in range(totals.shape[1]):
         own, rival = totals[0, label], totals[1, label]
-        offsets[0, label] = recipe.prior_weight * np.log(own / everything) if own > 0 else NEVER
+        offsets[0, label] = tuning.prior_weight * np.log(own / everything) if own > 0 else NEVER
         offsets[1, label] = np.log((rival + spread) / (own + spread) / words)
 
 
@@ -112,9 +112,9 @@ def _scores(weights: Table, offsets: Floats, ends: Ints, features: Ints, values:
 
 
 @kernel(error_model="numpy")
-def _count(counts: Table, weights: Table, recipe: Recipe, side: int, label: int, features: Ints, values: Table) -> None:
+def _count(counts: Table, weights: Table, tuning: Tuning, side: int, label: int, features: Ints, values: Table) -> None:
     # Two loops: with no logarithm between them, the first one's many cache misses overlap.
-    smoothing, rows = np.float32(recipe.smoothing), features & (len(weights) - 1)
+    smoothing, rows = np.float32(tuning.smoothing), features & (len(weights) - 1)
     ratios = np.empty(len(rows), np.float32)
     for place, row in enumerate(rows):
         counts[side, row, label] += values[place]
@@ -128,7 +128,7 @@ def _learn(
     counts: Table,
     totals: Floats,
     weights: Table,
-    recipe: Recipe,
+    tuning: Tuning,
     words: int,
     ends: Ints,
     features: Ints,
@@ -138,19 +138,19 @@ def _learn(
     found, offsets = np.empty((len(labels), weights.shape[1])), np.empty(totals.shape)
     for article, truth in enumerate(labels):
         start, end = ends[article], ends[article + 1]
-        _set_offsets(totals, recipe, words, offsets)
+        _set_offsets(totals, tuning, words, offsets)
         _score(weights, offsets, features[start:end], values[start:end], found[article])
         belief = np.exp(SHARPNESS * (found[article] - found[article].max()))
         belief /= belief.sum()
         for label in range(len(belief)):
             if label == truth:
                 side, error = 0, max(1 - belief[label], LEAST_WEIGHT)
-                if not recipe.corrected or totals[0, label] == 0:
+                if not tuning.corrected or totals[0, label] == 0:
                     error = 1.0
-            elif recipe.corrected and belief[label] > LEAST_WEIGHT and totals[0, label] > 0:
+            elif tuning.corrected and belief[label] > LEAST_WEIGHT and totals[0, label] > 0:
                 side, error = 1, belief[label]
             else:
                 continue
             totals[side, label] += error * values[start:end].sum()
-            _count(counts, weights, recipe, side, label, features[start:end], np.float32(error) * values[start:end])
+            _count(counts, weights, tuning, side, label, features[start:end], np.float32(error) * values[start:end])
     return found

@@ -10,9 +10,10 @@ from scipy.sparse import csr_array
 
 from newsfold.stream.models import bayes, calibration
 from newsfold.stream.models.arrays import Thin
-from newsfold.stream.models.bags import Counts, pack, unit_rows, unpack
+from newsfold.stream.models.bags import Counts, pack, unpack
 from newsfold.stream.models.rehearsal import Rehearsal
 from newsfold.stream.models.settings import MAX_LABELS
+from newsfold.stream.text.tfidf import tf_idf, unit_rows
 
 HISTORY = 2_000  # Latest predictions that confidence and accuracy are measured on.
 SLICE = 1_000  # Examples weighed at once.
@@ -58,7 +59,7 @@ class Learner:
         self.examples = saved.examples if saved else 0
         self._numbers = {name: number for number, name in enumerate(saved.names if saved else [])}
         self._articles = saved.articles.full() if saved else np.zeros(bayes.MAX_ROWS, np.float32)
-        self._model = bayes.NaiveBayes(bayes.Recipe(), saved.counts.full() if saved else None)
+        self._model = bayes.NaiveBayes(bayes.Tuning(), saved.counts.full() if saved else None)
         self._leads = saved.leads if saved else np.zeros(0)
         self._right = saved.right if saved else np.zeros(0, np.bool_)
         self._rehearsal = saved.rehearsal if saved else Rehearsal()
@@ -120,4 +121,4 @@ class Learner:
 
 def _weigh(counts: Counts, articles: NDArray[np.float32], examples: int) -> csr_array:
     rarity = np.log((examples + 2) / (articles.take(counts.indices & (len(articles) - 1)) + 1)).clip(0.01)
-    return unit_rows((1 + np.log(counts.data)) * rarity, counts.indices, counts.indptr, counts.shape[1])
+    return unit_rows(tf_idf(counts.data, rarity), counts.indices, counts.indptr, counts.shape[1])

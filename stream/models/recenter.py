@@ -37,7 +37,7 @@ class Recentered(NamedTuple):
 def recenter(sample: Sample, previous: Topics | None, settings: ModelSettings) -> Recentered:
     """The same sample, topics and settings always give the same result."""
     random = np.random.default_rng(0)
-    vocabulary = Vocabulary.of(sample.counts)
+    vocabulary = Vocabulary.of(sample.counts, sample.languages)
     vectors = vocabulary.weigh(sample.counts)
     dimensions = min(max(2 * (settings.topics or 0) + 5, MIN_DIMENSIONS), MAX_DIMENSIONS)
     axes = principal_axes(vectors, dimensions, random)

@@ -3,6 +3,8 @@
 Two articles on one theme share few words. Here, words that occur together point the same way.
 """
 
+from collections import Counter
+from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cached_property
 
@@ -10,13 +12,15 @@ import numpy as np
 from numpy.typing import NDArray
 from scipy.sparse import csr_array
 
-from newsfold.stream.models.bags import Counts, unit_rows
+from newsfold.stream.models.bags import Counts
 from newsfold.stream.models.distances import Dense, unit
+from newsfold.stream.text.tfidf import tf_idf, unit_rows
 from newsfold.stream.text.words import FEATURES
 
 MAX_VOCABULARY = 16_000
 SPARE_DIMENSIONS = 10
 POWER_STEPS = 3
+FEWEST_ARTICLES = 10  # Of a language, to tell which of its words are common.
 
 
 @dataclass(frozen=True)
@@ -25,12 +29,21 @@ class Vocabulary:
     rarity: NDArray[np.float32]  # Inverse document frequencies.
 
     @classmethod
-    def of(cls, counts: Counts) -> "Vocabulary":
-        """The words found in the most articles."""
+    def of(cls, counts: Counts, languages: Sequence[str | None] = ()) -> "Vocabulary":
+        """The words found in the most articles. Each is only as rare as it is in the language that uses it most."""
         articles = np.bincount(counts.indices)
         found = np.flatnonzero(articles)
         features = found[np.argsort(-articles[found], kind="stable")[:MAX_VOCABULARY]]
         rarity = np.log((1 + counts.shape[0]) / articles[features])
+        for language, size in Counter(languages).items():
+            if FEWEST_ARTICLES <= size < len(languages):
+                own = counts[np.flatnonzero([other == language for other in languages])]
+                holding = np.bincount(own.indices, minlength=len(articles))[features]
+                at_home = 2 * holding > articles[features]
+                rarity[at_home] = np.log((1 + size) / holding[at_home])
+                # Neighbours, such as Danish and Norwegian, share their commonest words.
+                common = 2 * holding > size
+                rarity[common] = np.minimum(rarity[common], np.log((1 + size) / holding[common]))
         return cls(features.astype(np.int32), rarity.astype(np.float32))
 
     @cached_property
@@ -44,7 +57,7 @@ class Vocabulary:
         columns = self._columns.take(counts.indices)
         known = np.flatnonzero(columns >= 0)
         columns, ends = columns.take(known).astype(np.int32), known.searchsorted(counts.indptr).astype(np.int32)
-        weights = (1 + np.log(counts.data.take(known))) * self.rarity.take(columns)
+        weights = tf_idf(counts.data.take(known), self.rarity.take(columns))
         return unit_rows(weights, columns, ends, len(self.features))
 
 

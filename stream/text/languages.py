@@ -1,13 +1,17 @@
 """Which language an article is in, by CLD2."""
 
+import re
+
 import pycld2
 
 from newsfold.stream.articles.article import Article
 
-SAMPLE = 200  # Characters of the headline and body. Detection takes time by the character.
+# Characters of the headline and body. Detection takes time by the character, so the long sample is for doubtful cases.
+SHORT_SAMPLE, LONG_SAMPLE = 160, 1000
 
 # CLD2's codes that ISO 639 has withdrawn or never had. A script's code, such as zh-Hant, is cut at the hyphen.
-_RENAMED = {"iw": "he", "jw": "jv", "un": None, "xx": None, "xxx": None, "zzp": None}
+_RENAMED = {"iw": "he", "jw": "jv", "un": None, "xx": None, "zzp": None}
+_KANA = re.compile("[ぁ-ゖァ-ヺ]")
 
 
 def language_of(article: Article) -> str | None:
@@ -18,10 +22,16 @@ def language_of(article: Article) -> str | None:
     """
     if article.language:
         return article.language
-    sample = f"{article.title[:SAMPLE]} {article.text[:SAMPLE]}"[:SAMPLE]
+    text = f"{article.title[:LONG_SAMPLE]} {article.text[:LONG_SAMPLE]}"
+    code = _detect(text[:SHORT_SAMPLE], guess=False) or _detect(text, guess=True)
+    # CLD2 takes some Chinese headlines for Japanese, which is hardly ever written without kana.
+    return "zh" if code == "ja" and not _KANA.search(text) else code
+
+
+def _detect(text: str, *, guess: bool) -> str | None:
     try:
-        found = pycld2.detect(sample, isPlainText=True, bestEffort=True)
+        reliable, _, found = pycld2.detect(text, isPlainText=True, bestEffort=guess)
     except pycld2.error:  # It refuses control characters and noncharacters.
-        found = pycld2.detect("".join(filter(str.isprintable, sample)), isPlainText=True, bestEffort=True)
-    code: str = found[2][0][1].partition("-")[0]
-    return _RENAMED.get(code, code)
+        reliable, _, found = pycld2.detect("".join(filter(str.isprintable, text)), isPlainText=True, bestEffort=guess)
+    code: str = found[0][1].partition("-")[0]
+    return _RENAMED.get(code, code) if reliable or guess else None

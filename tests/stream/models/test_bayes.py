@@ -3,10 +3,10 @@ import pytest
 from scipy.sparse import csr_array
 from sklearn.naive_bayes import MultinomialNB
 
-from newsfold.stream.models.bayes import CELLS, NaiveBayes, Recipe, scores
+from newsfold.stream.models.bayes import CELLS, NaiveBayes, Tuning, scores
 from newsfold.stream.models.settings import MAX_LABELS
 
-PLAIN = Recipe(smoothing=1.0, prior_weight=1.0, corrected=False)
+PLAIN = Tuning(smoothing=1.0, prior_weight=1.0, corrected=False)
 WORDS = ["中国", "北京", "上海", "澳门", "东京", "日本"]
 
 
@@ -39,7 +39,7 @@ def test_plain_counting_equals_scikit_learn_as_labels_appear(seed):
 
 
 def test_more_labels_fold_the_table_and_keep_what_it_knows():
-    model = NaiveBayes(Recipe())
+    model = NaiveBayes(Tuning())
     model.widen(2)
     vectors = csr_array((np.float32([1, 1]), np.int32([999_001, 700_002]), np.int32([0, 1, 2])), shape=(2, 1 << 20))
     model.learn(vectors, np.array([0, 1]), 2)
