@@ -3,10 +3,10 @@
 import importlib
 from typing import TYPE_CHECKING
 
-__all__ = ["Index", "NewsfoldError", "NotFound", "Rejected", "Result", "Unavailable", "UsageError", "open"]
+__all__ = ["Index", "NewsfoldError", "NotFound", "Rejected", "Result", "Unavailable", "UsageError", "cluster", "open"]
 
 if TYPE_CHECKING:
-    from newsfold.api import Index, NewsfoldError, NotFound, Rejected, Result, Unavailable, UsageError, open
+    from newsfold.api import Index, NewsfoldError, NotFound, Rejected, Result, Unavailable, UsageError, cluster, open
 else:
 
     def __getattr__(name: str) -> object:

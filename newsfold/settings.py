@@ -5,13 +5,14 @@ from typing import Annotated, Literal
 from newsfold.consumers.files.settings import FileSettings, OutputSettings
 from newsfold.consumers.kafka.settings import KafkaSettings
 from newsfold.consumers.pipeline.settings import RECIPE, PipelineSettings
+from newsfold.consumers.registry.settings import RegistrySettings
 from newsfold.consumers.service.settings import ServiceSettings
 from newsfold.state.settings import KeepSettings, StoreSettings
 from newsfold.stream.articles.settings import InputSettings
 from newsfold.stream.copies.settings import CopySettings
 from newsfold.stream.models.settings import ModelSettings
-from newsfold.stream.models.story_settings import StorySettings
 from newsfold.stream.settings import Settings, about
+from newsfold.stream.stories.settings import StorySettings
 from newsfold.stream.text.settings import WordSettings
 from newsfold.web.settings import HttpSettings
 
@@ -34,6 +35,6 @@ GROUPS: dict[str, tuple[type[Settings], ...]] = {
     "Pipeline": (PipelineSettings, CopySettings),
     "Words, stories and topics": (WordSettings, StorySettings, ModelSettings),
     "Input and output": (InputSettings, FileSettings, OutputSettings),
-    "Kafka": (KafkaSettings, ServiceSettings, ProduceSettings),
+    "Kafka": (KafkaSettings, RegistrySettings, ServiceSettings, ProduceSettings),
     "HTTP and logs": (HttpSettings, LogSettings),
 }

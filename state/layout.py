@@ -10,6 +10,7 @@ from xxhash import xxh3_64_hexdigest
 from newsfold.state.connection import primaries
 from newsfold.state.namespace import Namespace
 from newsfold.state.scripts import Script
+from newsfold.state.server_info import refuse_eviction
 from newsfold.stream.errors import NewsfoldError, UsageError
 
 FORMAT = 2
@@ -53,21 +54,21 @@ def existing_layout(namespace: Namespace) -> Layout:
 
 
 def ensure_layout(namespace: Namespace, settings: Mapping[str, Value], shards: int | None = None) -> Layout:
-    """Make the namespace, or check that it was made with these settings."""
-    _refuse_eviction(namespace)
+    """Make the namespace, or check that it was made with these settings. One that it has no value for is taken up."""
+    refuse_eviction(namespace.client)
     if not stored_layout(namespace):
         wanted = Layout(FORMAT, _place_shards(namespace, shards), dict(settings), FORMAT)
         namespace.client.hsetnx(namespace.key("meta"), "layout", msgspec.json.encode(wanted))
     layout = existing_layout(namespace)
     stored = layout.settings | {"shards": len(layout.shards)}
     for name, value in {**settings, "shards": shards or len(layout.shards)}.items():
-        if stored.get(name, value) != value:
+        if stored.get(name) not in (None, value):
             flag = "--" + name.replace("_", "-")
             raise UsageError(
                 f"namespace {namespace.name} was made with {flag} {stored[name]}, not {value}: "
                 f"pass {flag} {stored[name]}, or rebuild in another --namespace"
             )
-    return layout
+    return msgspec.structs.replace(layout, settings=layout.settings | dict(settings))
 
 
 def remember(namespace: Namespace, layout: Layout, settings: Mapping[str, Value | bytes]) -> Layout:
@@ -75,7 +76,7 @@ def remember(namespace: Namespace, layout: Layout, settings: Mapping[str, Value 
     files = {name: value for name, value in settings.items() if isinstance(value, bytes)}
     values = {name: xxh3_64_hexdigest(value) if isinstance(value, bytes) else value for name, value in settings.items()}
     wanted = msgspec.structs.replace(layout, format=FORMAT, remembered=layout.remembered | values)
-    if wanted != layout:
+    if wanted != stored_layout(namespace):
         fields = {f"file:{name}": content for name, content in files.items()} | {"layout": msgspec.json.encode(wanted)}
         namespace.run(REMEMBER, [part for field in fields.items() for part in field])
     return wanted
@@ -93,15 +94,6 @@ def drop(namespace: Namespace) -> int:
         for key in server.scan_iter(f"newsfold:{{{namespace.name}[:}}]*", count=1000):
             removed += namespace.client.unlink(key)
     return removed
-
-
-def _refuse_eviction(namespace: Namespace) -> None:
-    for server in primaries(namespace.client):
-        if (policy := server.info("memory")["maxmemory_policy"]) != "noeviction":
-            raise NewsfoldError(
-                f"Redis may evict keys (maxmemory-policy {policy}), which would damage the index: "
-                "set maxmemory-policy noeviction"
-            )
 
 
 def _place_shards(namespace: Namespace, count: int | None) -> list[str]:

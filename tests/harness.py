@@ -9,7 +9,6 @@ from newsfold.consumers.jobs.expiry import Expiry
 from newsfold.consumers.pipeline.batch import Batch, Special
 from newsfold.consumers.pipeline.settings import Recipe
 from newsfold.state.embedded import embedded_server
-from newsfold.state.graph.link import Change
 from newsfold.state.outbox.outbox import Outbox
 from newsfold.state.partitions import Partitions
 from newsfold.state.queries.results import current_results
@@ -59,9 +58,6 @@ class Feed:
             pass
         return expiry.expired
 
-    def blank(self):
-        return Change(self.pipeline.density, self.now)
-
     def results(self, ids):
         return {result.id: result for result in current_results(self.namespace, list(ids))}
 
@@ -77,11 +73,11 @@ class Subscriber:
 
     def read(self):
         outbox, results = Outbox(self.feed.namespace), []
-        while (mail := outbox.take()).entries:
-            results += mail.results
-            self.events += mail.events
-            self.corrections += mail.corrections
-            outbox.finish(mail, self.feed.blank())
+        while (outgoing := outbox.take()).entries:
+            results += outgoing.results
+            self.events += outgoing.events
+            self.corrections += outgoing.corrections
+            outbox.finish(outgoing)
         for result in results:
             assert result.version >= self.latest.get(result.id, result).version
             self.latest[result.id] = result

@@ -5,12 +5,14 @@ import string
 
 import numpy as np
 
-from newsfold.consumers.enrich import Enricher, Need
+from newsfold.consumers.enrich.enricher import Enricher
+from newsfold.consumers.enrich.needs import Need
+from newsfold.consumers.pipeline.settings import Recipe
 from newsfold.stream.articles.article import Article
 from newsfold.stream.models.bags import pack, trimmed
-from newsfold.stream.models.sample import Page, Sample
+from newsfold.stream.models.sample import Page as SamplePage
+from newsfold.stream.models.sample import Sample
 from newsfold.stream.models.settings import ModelSettings
-from newsfold.stream.models.story_settings import StorySettings
 from newsfold.stream.text.settings import WordSettings
 from newsfold.stream.text.words import Segmenter
 
@@ -44,19 +46,19 @@ def counts_of(made):
 
 
 def sample_of(made):
-    return Sample.of([Page(0, [article.id for article in made], pack(counts_of(made)), {})])
+    return Sample.of([SamplePage(0, [article.id for article in made], pack(counts_of(made)), {})])
 
 
 class Feeder:
     """Stands where the pipeline does: asks for answers, and appends the lesson."""
 
-    def __init__(self, namespace, **settings):
+    def __init__(self, namespace, whole_input=False, **settings):
         self.namespace, self.settings = namespace, ModelSettings(**settings)
-        self.enricher = Enricher(namespace, WordSettings(), StorySettings(), self.settings)
+        self.enricher = Enricher(namespace, Recipe(**settings), whole_input=whole_input)
 
     def feed(self, made, now=1, fresh=True, copy=False, teach=True):
         self.terms = self.enricher.read(made)
-        needs = [Need(row, fresh, copy, teach and article.label is not None) for row, article in enumerate(made)]
+        needs = [Need(row, "", fresh, copy, teach and article.label is not None) for row, article in enumerate(made)]
         answers, lesson = self.enricher.answer(self.terms, made, needs, now)
         if lesson:
             self.namespace.client.xadd(self.namespace.key("lessons"), {"data": lesson})

@@ -13,8 +13,8 @@ from pathlib import Path
 from benchmarks.baselines import print_row
 from benchmarks.runs import NEWSFOLD
 from benchmarks.speed.timing import cost, endless, parser, seconds
+from newsfold.consumers.corrections.apply import retract
 from newsfold.consumers.jobs.models import ModelJob
-from newsfold.consumers.pipeline.editing import retract
 from newsfold.state.queries.stories import largest_stories
 from newsfold.state.queries.usage import memory
 from newsfold.stream.models.settings import ModelSettings

@@ -8,18 +8,16 @@ from datetime import timedelta
 
 import msgspec
 
-from newsfold.consumers.jobs.trainer import Report, Trainer
+from newsfold.consumers.jobs.trainer import Trainer, Training
 from newsfold.state.lease import Lease
 from newsfold.state.models.lessons import lesson_backlog
-from newsfold.state.models.snapshots import JOB, Fenced, revoke_lease
+from newsfold.state.models.snapshots import JOB, LeaseLost, revoke_lease
 from newsfold.state.models.status import ModelStatus, model_status
 from newsfold.state.namespace import Namespace
 from newsfold.stream import clock
 from newsfold.stream.errors import NewsfoldError, Unavailable
-from newsfold.stream.models.sample import Page
+from newsfold.stream.models.sample import Page as SamplePage
 from newsfold.stream.models.settings import ModelSettings
-
-__all__ = ["ModelJob", "Report", "recenter"]
 
 TERM = timedelta(seconds=10)
 RENEW_SECONDS = 2
@@ -42,23 +40,27 @@ class ModelJob:
         self._trainer = Trainer(namespace, models)
         self._rested_at = self._early_at = 0
 
-    def step(self, now: int) -> Report | None:
+    def step(self, now: int) -> Training | None:
         """Do whatever is due, if this worker can hold the lease. None if nothing was published."""
         if not self._lease.hold():
             self._trainer.forget()
             return None
-        token, report, learned = self._lease.token, Report(now), False
+        token, training, learned = self._lease.token, Training(now), False
         backlog, status = lesson_backlog(self._namespace), model_status(self._namespace)
-        with suppress(Fenced):
+        with suppress(LeaseLost):
             if backlog and (now >= self._rested_at or backlog >= BEHIND):
                 with _renewing(self._lease):
-                    learned = self._trainer.learn(token, status.checkpoint, report)
-                self._rested_at, status = now + _rest(report), model_status(self._namespace)
+                    learned = self._trainer.learn(token, status.checkpoint, training)
+                self._rested_at, status = now + _rest(training), model_status(self._namespace)
             if self._due(status, now):
                 with _renewing(self._lease):
-                    self._trainer.recenter(token, status.checkpoint, report)
-                self._early_at = now + int(EARLY_REST * 1000 * (report.recenter_seconds or 0))
-        return report if learned or report.topics else None
+                    self._trainer.recenter(token, status.checkpoint, training)
+                self._early_at = now + int(EARLY_REST * 1000 * (training.recenter_seconds or 0))
+        return training if learned or training.topics else None
+
+    @property
+    def is_ours(self) -> bool:
+        return bool(self._lease.token)
 
     def release(self) -> None:
         self._lease.release()
@@ -66,38 +68,38 @@ class ModelJob:
     def catch_up(self, now: int) -> None:
         """Learn some waiting lessons, unless another worker has the job."""
         if self._lease.hold():
-            with suppress(Fenced), _renewing(self._lease):
-                self._trainer.learn(self._lease.token, model_status(self._namespace).checkpoint, Report(now))
+            with suppress(LeaseLost), _renewing(self._lease):
+                self._trainer.learn(self._lease.token, model_status(self._namespace).checkpoint, Training(now))
             self.release()
 
-    def run_now(self, now: int, pages: Sequence[Page] = ()) -> Report:
+    def run_now(self, now: int, pages: Sequence[SamplePage] = ()) -> Training:
         """Learn all waiting lessons, add `pages` to the sample and re-center, taking the lease from any worker."""
-        turn, report = Lease(self._namespace, f"{JOB}-command", TERM), Report(now)
+        turn, training = Lease(self._namespace, f"{JOB}-command", TERM), Training(now)
         while not turn.hold():  # Two commands would take the lease from each other without end.
             time.sleep(COMMAND_POLL_SECONDS)
         try:
             for _ in range(COMMAND_TRIES):
                 while not self._lease.hold():
                     revoke_lease(self._namespace)
-                with suppress(Fenced), _renewing(turn, self._lease):
-                    self._run(self._lease.token, pages, report)
-                    return report
+                with suppress(LeaseLost), _renewing(turn, self._lease):
+                    self._run(self._lease.token, pages, training)
+                    return training
         finally:
             self.release()
             turn.release()
         raise Unavailable("Redis changed while the models were being trained, so they were not published: try again")
 
-    def _run(self, token: int, pages: Sequence[Page], report: Report) -> None:
+    def _run(self, token: int, pages: Sequence[SamplePage], training: Training) -> None:
         # A live service adds lessons all the while, so stop once the backlog no longer shrinks.
         before = None
         while (backlog := lesson_backlog(self._namespace)) and (before is None or backlog < before):
-            self._trainer.learn(token, model_status(self._namespace).checkpoint, report)
+            self._trainer.learn(token, model_status(self._namespace).checkpoint, training)
             before = backlog
         self._trainer.forget()
         checkpoint = model_status(self._namespace).checkpoint
         if pages:
             self._trainer.add_to_sample(token, checkpoint, pages)
-        self._trainer.recenter(token, checkpoint, report)
+        self._trainer.recenter(token, checkpoint, training)
 
     def _due(self, status: ModelStatus, now: int) -> bool:
         if status.recentered_at is None:
@@ -109,29 +111,29 @@ class ModelJob:
         return now >= self._early_at and status.changes >= (status.basis / 2 if young else status.basis)
 
 
-def recenter(namespace: Namespace, models: ModelSettings) -> Report:
+def recenter(namespace: Namespace, models: ModelSettings) -> Training:
     """Re-center now. Settings left at their defaults are taken from the last re-centering."""
     defaults = msgspec.structs.asdict(ModelSettings())
     given = {name: value for name, value in msgspec.structs.asdict(models).items() if value != defaults[name]}
     if given.keys() & {"topics", "t1"}:
         given |= {"topics": models.topics, "t1": models.t1, "t2": models.t2}
     settings = msgspec.structs.replace(_stored_settings(model_status(namespace)), **given)
-    report = ModelJob(namespace, settings).run_now(clock.now())
-    if not report.topics:
+    training = ModelJob(namespace, settings).run_now(clock.now())
+    if not training.topics:
         raise NewsfoldError(f"namespace {namespace.name} has no articles to find topics in")
-    return report
+    return training
 
 
 def _stored_settings(status: ModelStatus) -> ModelSettings:
     return msgspec.json.decode(status.settings or "{}", type=ModelSettings)
 
 
-def _rest(report: Report) -> int:
+def _rest(training: Training) -> int:
     """Milliseconds until labels are published again. A large model is not rewritten for every new example."""
-    if not report.labels_learned or not report.examples:
+    if not training.labels_learned or not training.examples:
         return 0
-    slower = min(max(NEWS * report.examples / report.labels_learned, 1), SLOWEST)
-    return int(slower * report.label_bytes / BYTES_A_MILLISECOND)
+    slower = min(max(NEWS * training.examples / training.labels_learned, 1), SLOWEST)
+    return int(slower * training.label_bytes / BYTES_A_MILLISECOND)
 
 
 @contextmanager

@@ -19,13 +19,15 @@ def open_pipeline(namespace: Namespace, recipe: Recipe, timed: Timer = nullconte
     return build_pipeline(namespace, ensure_namespace(namespace, recipe), recipe, timed)
 
 
-def build_pipeline(namespace: Namespace, layout: Layout, recipe: Recipe, timed: Timer = nullcontext) -> Pipeline:
+def build_pipeline(
+    namespace: Namespace, layout: Layout, recipe: Recipe, timed: Timer = nullcontext, *, whole_input: bool = False
+) -> Pipeline:
     with recorded_recipe(namespace, layout, recipe) as recipe:
         similarity, enricher = choose_similarity(recipe.copies, recipe.words, layout.made_in), None
         if not recipe.pipeline.copies_only:
-            from newsfold.consumers.enrich import Enricher
+            from newsfold.consumers.enrich.enricher import Enricher
 
-            enricher = Enricher(namespace, recipe.words, recipe.stories, recipe.models)
+            enricher = Enricher(namespace, recipe, whole_input=whole_input)
     return Pipeline(namespace, layout.shards, similarity, layout.density, enricher, timed)
 
 

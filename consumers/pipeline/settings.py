@@ -5,8 +5,8 @@ from typing import Annotated, Any
 from newsfold.state.settings import KeepSettings
 from newsfold.stream.copies.settings import CopySettings
 from newsfold.stream.models.settings import ModelSettings
-from newsfold.stream.models.story_settings import StorySettings
 from newsfold.stream.settings import Config, Settings, about
+from newsfold.stream.stories.settings import StorySettings
 from newsfold.stream.text.settings import WordSettings
 
 

@@ -1,16 +1,13 @@
 """The `demo` command: the bundled sample, clustered and shown."""
 
 import logging
-from contextlib import ExitStack, closing
+from contextlib import ExitStack
 from pathlib import Path
 
 import click
 
 from newsfold.cli.service import stop_signal
-from newsfold.consumers.files.settings import FileSettings
-from newsfold.consumers.pipeline.settings import Recipe
-from newsfold.stream.articles.settings import InputSettings
-from newsfold.stream.clock import now
+from newsfold.stream.settings import Config
 from newsfold.web.settings import HttpSettings
 
 log = logging.getLogger(__name__)
@@ -26,31 +23,24 @@ def demo(serve: bool, port: int) -> None:
 
     It runs on a temporary embedded Redis, and reads no other setting.
     """
+    import msgspec
+
     from newsfold.cli.tour import print_tour
-    from newsfold.consumers.files.cluster import BATCH_SIZE, FileRun
-    from newsfold.consumers.files.read import Reader
-    from newsfold.consumers.pipeline.assembly import open_pipeline
-    from newsfold.state.connection import connect, plain_errors
-    from newsfold.state.embedded import embedded_server
-    from newsfold.state.namespace import Namespace
+    from newsfold.engine.index import Index
+    from newsfold.engine.records import Records
+    from newsfold.stream.articles.decode import Decoder
     from newsfold.web.server import address, listen, serving
 
-    http, recipe = HttpSettings(port=port), Recipe()
+    http = HttpSettings(port=port)
     with ExitStack() as stack:
         listener = stack.enter_context(listen(http)) if serve else None
-        url = stack.enter_context(embedded_server())
-        stack.enter_context(plain_errors(url))
-        namespace = Namespace(stack.enter_context(closing(connect(url))))
-        pipeline = open_pipeline(namespace, recipe)
-        batches = list(Reader([str(SAMPLE)], InputSettings(), FileSettings()).batches(BATCH_SIZE))
-        run = FileRun(pipeline, now())
-        run.consume(batches)
-        run.keep_final_answers()
-        print_tour(pipeline, [article.id for batch in batches for article in batch])
+        index = stack.enter_context(Index(Config({}), making=True))
+        sample = Records(msgspec.json.Decoder().decode_lines(SAMPLE.read_bytes()), Decoder(index.inputs), SAMPLE.name)
+        print_tour(index, [result.id for some in index.cluster_batches(sample.batches()) for result in some])
         if not listener:
             log.info("next: `newsfold demo --serve` for the console, or `newsfold cluster FILE` for your own news")
             return
         stop = stop_signal()
-        with serving(listener, http, url, namespace.name, recipe.copies):
+        with serving(listener, http, index.url, index.name, index.recipe.copies):
             log.info("open %s in a browser; Ctrl-C stops it", address(listener))
             stop.wait()

@@ -10,7 +10,6 @@ import click
 
 from newsfold.cli.options import Config, configured
 from newsfold.cli.store import opened
-from newsfold.consumers.files.lines import print_lines
 from newsfold.consumers.files.settings import FileSettings, OutputSettings
 from newsfold.consumers.kafka.settings import KafkaSettings
 from newsfold.consumers.pipeline.settings import PipelineSettings
@@ -40,6 +39,7 @@ def cluster(config: Config, files: tuple[str, ...]) -> None:
     from newsfold.consumers.files.read import Reader
     from newsfold.consumers.files.write import Writer
     from newsfold.engine.index import Index
+    from newsfold.engine.records import BATCH_SIZE
 
     output = config[OutputSettings]
     if output.stories and config[PipelineSettings].copies_only:
@@ -47,15 +47,13 @@ def cluster(config: Config, files: tuple[str, ...]) -> None:
     reader = Reader(files, config[InputSettings], config[FileSettings], keep_rows=output.needs_rows)
     writer = Writer(output, reader)
     with Index(config, making=True) as index:
-        from newsfold.consumers.files.cluster import BATCH_SIZE
         from newsfold.state.queries.stories import StoryRow, all_stories
 
-        with _progress(reader, reader.batches(BATCH_SIZE)) as batches:
-            results = index.cluster_batches(batches)
-        writer.write(results)
+        with progress(reader, reader.batches(BATCH_SIZE)) as batches:
+            results = index.cluster_batches(batches, keep=bool(output.stories or not index.temporary))
         with index.connected() as namespace:
-            writer.write_stories(all_stories(namespace), StoryRow)
-    _conclude(reader)
+            writer.write(results, all_stories(namespace), StoryRow)
+    conclude(reader)
 
 
 @click.command()
@@ -71,33 +69,36 @@ def produce(config: Config, files: tuple[str, ...]) -> None:
     reader, kafka = Reader(files, config[InputSettings], config[FileSettings]), config[KafkaSettings]
     topic = kafka.input_topic[0]
     # One at a time from a pipe, whose next line may be long in coming.
-    with Broker(kafka) as broker, _progress(reader, reader.batches(1 if "-" in files else 500)) as batches:
+    with Broker(kafka) as broker, progress(reader, reader.batches(1 if "-" in files else 500)) as batches:
         messages = ((article.id.encode(), encode(article)) for batch in batches for article in batch)
         sent, too_large = producing.produce(broker, topic, messages, config[ProduceSettings].rate)
     for key in too_large:
         reader.refuse(key.decode(), f"too large for the max.message.bytes of {topic}")
     log.info("sent %s articles to %s", f"{sent:,}", topic)
-    _conclude(reader)
+    conclude(reader)
 
 
 @click.command()
 @files_argument
 @configured(
-    StoreSettings, InputSettings, FileSettings, CopySettings, WordSettings, without=marked(CopySettings, "stored")
+    *(OutputSettings, StoreSettings, InputSettings, FileSettings, CopySettings, WordSettings),
+    without=["annotate", "unique", "stories", *marked(CopySettings, "stored")],
 )
 def check(config: Config, files: tuple[str, ...]) -> None:
     """Print which stored articles each record matches. Stores nothing."""
+    from newsfold.consumers.files.output import Output
     from newsfold.consumers.files.read import Reader
+    from newsfold.consumers.pipeline.inquiries import Check
 
     reader = Reader(files, config[InputSettings], config[FileSettings])
+    output = Output("--output", config[OutputSettings].output, reader.files)
     with opened(config) as index:
-        for articles in reader.batches(500):
-            print_lines(index.check_articles(articles))
-    _conclude(reader)
+        output.write_nested(Check, map(index.check_articles, reader.batches(500)))
+    conclude(reader)
 
 
 @contextmanager
-def _progress(reader: "Reader", batches: Iterator[list[Article]]) -> Iterator[Iterator[list[Article]]]:
+def progress(reader: "Reader", batches: Iterator[list[Article]]) -> Iterator[Iterator[list[Article]]]:
     """The same batches, which move a bar if there is a terminal. Any thread may read them."""
     if not sys.stderr.isatty():
         yield batches
@@ -106,15 +107,15 @@ def _progress(reader: "Reader", batches: Iterator[list[Article]]) -> Iterator[It
     from rich.progress import Progress
 
     def counted(batch: list[Article]) -> list[Article]:
-        progress.update(task, completed=reader.progress()[0], description=f"{reader.accepted:,} articles")
+        bar.update(task, completed=reader.progress()[0], description=f"{reader.accepted:,} articles")
         return batch
 
-    with Progress(console=Console(stderr=True), transient=True, redirect_stdout=False) as progress:
-        task = progress.add_task("Reading", total=reader.progress()[1])
+    with Progress(console=Console(stderr=True), transient=True, redirect_stdout=False) as bar:
+        task = bar.add_task("Reading", total=reader.progress()[1])
         yield map(counted, batches)
 
 
-def _conclude(reader: "Reader") -> None:
+def conclude(reader: "Reader") -> None:
     for line in reader.summary():
         log.warning("%s", line)
     if reader.rejected:

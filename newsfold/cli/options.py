@@ -31,6 +31,13 @@ class Listed(click.types.StringParamType):
     envvar_list_splitter = ","
 
 
+class NeverEmpty(click.Option):
+    """An empty variable is a value, and not the lack of one: an empty token must not mean no token."""
+
+    def value_from_envvar(self, ctx: click.Context) -> str | None:
+        return os.environ.get(str(self.envvar))
+
+
 def configured(*groups: type[Settings], without: Collection[str] = ()) -> Callable[[Command], Command]:
     """Give a command these groups' options, and a `Config` as its first argument."""
     groups = (*groups, LogSettings)
@@ -54,22 +61,22 @@ def configured(*groups: type[Settings], without: Collection[str] = ()) -> Callab
 
 @functools.cache
 def options_of(group: type[Settings]) -> list[click.Option]:
-    return [_option(field, declared(group)[field.name].description or "") for field in msgspec.structs.fields(group)]
+    return [_option(field, declared(group)[field.name]) for field in msgspec.structs.fields(group)]
 
 
-def _option(field: msgspec.structs.FieldInfo, description: str) -> click.Option:
+def _option(field: msgspec.structs.FieldInfo, meta: msgspec.Meta) -> click.Option:
     kind, flag = kind_of(field), field.name.replace("_", "-")
     repeated = get_origin(kind) is tuple
     parsers: dict[Any, Any] = {timedelta: Duration(), Path: click.Path(path_type=Path)}
     parser = click.Choice(get_args(kind)) if get_origin(kind) is Literal else parsers.get(kind, kind)
     default = f" Default: {_spelled(field.default)}." if field.default not in (None, False, ()) else ""
-    return click.Option(
+    return (NeverEmpty if meta.min_length else click.Option)(
         [f"--{flag}/--no-{flag}" if kind is bool else f"--{flag}"],
         type=Listed() if repeated else parser,
         multiple=repeated,
         default=None,
         envvar=PREFIX + field.name.upper(),
-        help=description + (" May be repeated." if repeated else "") + default,
+        help=(meta.description or "") + (" May be repeated." if repeated else "") + default,
     )
 
 

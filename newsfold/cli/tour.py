@@ -7,8 +7,7 @@ from rich.console import Console
 from rich.table import Table
 from rich.text import Text
 
-from newsfold.consumers.pipeline.inquiries import explain
-from newsfold.consumers.pipeline.pipeline import Pipeline
+from newsfold.engine.index import Index
 from newsfold.state.graph.read import read_records
 from newsfold.state.namespace import Namespace
 from newsfold.state.queries.articles import StoredArticle, stored_articles
@@ -21,15 +20,20 @@ TERMS = 6
 Row = tuple[str, Text]  # A short note, and what it is about.
 
 
-def print_tour(pipeline: Pipeline, ids: list[str]) -> None:
-    namespace, console = pipeline.namespace, Console(highlight=False, markup=False)
+def print_tour(index: Index, ids: list[str]) -> None:
+    with index.connected() as namespace:
+        _print(index, namespace, ids)
+
+
+def _print(index: Index, namespace: Namespace, ids: list[str]) -> None:
+    console = Console(highlight=False, markup=False)
     articles = stored_articles(namespace, ids)
     shown = [article for article in articles if not article.is_duplicate]
     console.print(f"{len(articles)} articles in English and Chinese fold into {len(shown)} reports.", style="bold")
     console.print("The sample is fiction written by a language model: none of it happened.", style="dim")
     sections = {
         "Copies, folded under the article to show": _copies(articles, shown),
-        "Look-alikes, kept apart": _look_alikes(pipeline, shown),
+        "Look-alikes, kept apart": _look_alikes(index, shown),
         "Stories: reports of one event, whoever wrote them": _stories(namespace),
         "Topics: broad themes, found without labels": _topics(namespace),
         "Labels, learned from the articles that came with one": _labels(namespace, articles),
@@ -52,7 +56,7 @@ def _copies(articles: list[StoredArticle], shown: list[StoredArticle]) -> Iterat
                 yield _outlet(copy), Text(f"+ {copy.title}", "dim")
 
 
-def _look_alikes(pipeline: Pipeline, shown: list[StoredArticle]) -> Iterator[Row]:
+def _look_alikes(index: Index, shown: list[StoredArticle]) -> Iterator[Row]:
     """Reports whose headlines are nearly the same, and the reason that `explain` gives."""
     firsts: dict[str, StoredArticle] = {}
     told = set()
@@ -64,7 +68,7 @@ def _look_alikes(pipeline: Pipeline, shown: list[StoredArticle]) -> Iterator[Row
             told.add(first.id)
             yield first.id, Text(first.title)
             yield article.id, Text(article.title)
-            yield "", Text(f"({explain(pipeline.namespace, first.id, article.id, lambda: pipeline).reason})", "yellow")
+            yield "", Text(f"({index.explain(first.id, article.id).reason})", "yellow")
 
 
 def _stories(namespace: Namespace) -> Iterator[Row]:

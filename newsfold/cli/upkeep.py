@@ -6,7 +6,7 @@ import sys
 import click
 
 from newsfold.cli.options import Config, configured
-from newsfold.cli.store import any_namespace, stored_namespace
+from newsfold.cli.store import opened
 from newsfold.consumers.files.lines import print_lines
 from newsfold.state.settings import StoreSettings
 from newsfold.stream.errors import NewsfoldError, NotFound, UsageError
@@ -22,7 +22,7 @@ def verify(config: Config) -> None:
     from newsfold.state.queries.usage import article_count
     from newsfold.state.verify.verify import findings
 
-    with stored_namespace(config) as namespace:
+    with opened(config) as index, index.connected() as namespace:
         found, count = findings(namespace), article_count(namespace)
     print_lines(found)
     if found:
@@ -36,7 +36,7 @@ def recenter(config: Config) -> None:
     """Re-center the topics now."""
     from newsfold.consumers.jobs import models
 
-    with stored_namespace(config) as namespace:
+    with opened(config) as index, index.writing() as namespace:
         print_lines([models.recenter(namespace, config[ModelSettings])])
 
 
@@ -44,15 +44,19 @@ def recenter(config: Config) -> None:
 @click.option("--yes", "-y", is_flag=True, help="Do not ask for confirmation.")
 @configured(StoreSettings)
 def drop(config: Config, yes: bool) -> None:
-    """Remove a namespace, after confirmation. Stop its service first."""
+    """Remove a namespace, after confirmation. It refuses while a service runs there."""
+    from newsfold.engine.index import Index
     from newsfold.state import layout
+    from newsfold.state.presence import refuse_if_served
 
     name = config[StoreSettings].namespace
     if click.get_current_context().get_parameter_source("namespace") is not click.ParameterSource.COMMANDLINE:
         raise UsageError("name the namespace to remove with --namespace")
-    with any_namespace(config[StoreSettings]) as namespace:
+    with Index(config) as index, index.connected() as namespace:
+        refuse_if_served(namespace)
         if not yes and not click.confirm(f"Remove all that is stored in namespace {name}?", err=True):
             sys.exit(1)
+        refuse_if_served(namespace)  # One may have started while the question stood.
         if not layout.drop(namespace):
             raise NotFound(f"nothing is stored in namespace {name}")
     log.info("removed namespace %s", name)
@@ -66,7 +70,7 @@ def reset(config: Config, topic: str) -> None:
     from newsfold.state.layout import existing_layout
     from newsfold.state.partitions import Partitions
 
-    with stored_namespace(config) as namespace:
+    with opened(config) as index, index.connected() as namespace:
         partitions = Partitions(namespace, existing_layout(namespace).shards)
         if partitions.topic_id(topic) is None:
             raise NotFound(f"namespace {namespace.name} has no offsets for {topic}")

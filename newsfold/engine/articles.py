@@ -1,62 +1,115 @@
 """Articles in, and their results out."""
 
 import logging
+import secrets
 from collections.abc import Iterable, Iterator
-from typing import TYPE_CHECKING
+from functools import cached_property
+from typing import TYPE_CHECKING, Any, overload
 
+from newsfold.engine.records import Frame, Record, Records, id_list
 from newsfold.engine.store import Store
 from newsfold.stream.articles.article import Article
 from newsfold.stream.clock import MILLISECOND, now
 from newsfold.stream.results import Result
 
 if TYPE_CHECKING:
-    from newsfold.engine.records import Record
+    from newsfold.consumers.enrich.enricher import Enricher
+    from newsfold.consumers.pipeline.pipeline import Pipeline
+    from newsfold.stream.articles.decode import Decoder
 
 log = logging.getLogger(__name__)
 
+WORTH_TRAINING = 10  # Articles in one call. Fewer leave the models to the background, and are answered at once.
+EXPIRY_MILLISECONDS = 1000
+
 
 class Articles(Store):
-    def add(self, records: "Iterable[Record]") -> list[Result]:
-        """Store records, and give each one's result at once, as the service would."""
-        from newsfold.engine.records import decode
-        from newsfold.stream.articles.decode import Decoder
+    _expired_at = 0
+    _trained: "Enricher | None" = None
 
-        decoder = Decoder(self.inputs)
-        return self.add_articles([decode(decoder, record, f"record:{n}") for n, record in enumerate(records, 1)])
+    @overload
+    def add(self, records: Frame) -> Frame: ...
+    @overload
+    def add(self, records: Iterable[Record]) -> list[Result]: ...
+    def add(self, records: Any) -> Any:
+        """Store records, and give each one's result at once, as the service would. A frame gives a frame."""
+        with self._writing:
+            # A record with no id is named by its place, which no other call may share.
+            given = Records(records, self._decoder, f"record-{secrets.token_hex(4)}")
+            return given.answered(self._add(given.batches()))
 
     def add_articles(self, articles: list[Article]) -> list[Result]:
         """As `add`, for records that have been read already."""
-        from newsfold.consumers.pipeline.batch import Batch
-        from newsfold.state.queries.results import current_results
+        return self._add([articles] if articles else [])
 
-        with self.pipeline() as pipeline:
-            at = now()
-            outcome = pipeline.apply(pipeline.prepare(Batch(articles, [at] * len(articles), at)))
-            results = current_results(pipeline.namespace, [article.id for article in articles])
-        for result, status in zip(results, outcome.statuses, strict=True):
-            result.status = status or result.status
-        return results
+    def cluster_batches(self, batches: Iterable[list[Article]], *, keep: bool = True) -> Iterator[list[Result]]:
+        """Take a whole input, and only then give each record its result, as `newsfold cluster` does.
 
-    def cluster_batches(self, batches: Iterable[list[Article]]) -> Iterator[list[Result]]:
-        """Take a whole input, and then give each record its final result, as `newsfold cluster` does."""
-        from newsfold.consumers.files.cluster import FileRun
-        from newsfold.consumers.jobs.expiry import Expiry
-        from newsfold.state.retention.retention import retention
+        Without `keep`, the final topics and labels are not stored, which is quicker for an index that is about to go.
+        """
+        from newsfold.consumers.pipeline.run import Run
 
-        with self.pipeline() as pipeline:
-            started = now()
-            while Expiry(pipeline).step(started - retention(pipeline.namespace) // MILLISECOND, started):
-                pass
-            run = FileRun(pipeline, started, self.recipe.pipeline.workers if pipeline.similarity.repeatable else 1)
-            run.consume(batches)
-            if not self.temporary:
-                run.keep_final_answers()
-        return run.results()
+        with self.pipeline("whole input") as pipeline:
+            self._expire(pipeline)
+            run = Run(pipeline, self.recipe.pipeline.workers)
+            run.consume(batches, now())
+            run.finish(now(), keep=keep)
+
+        def results() -> Iterator[list[Result]]:
+            with self.connected():
+                yield from run.results(versions=False)
+
+        return results()
 
     def lookup(self, ids: Iterable[str | int]) -> list[Result | None]:
         """Each article's current result, or None where an id is not stored."""
-        from newsfold.engine.records import id_list
         from newsfold.state.queries.results import current_results
 
         with self.connected() as namespace:
             return [result if result.cluster_id else None for result in current_results(namespace, id_list(ids))]
+
+    @cached_property
+    def _decoder(self) -> "Decoder":
+        """Kept, as it learns the records' shape."""
+        from newsfold.stream.articles.decode import Decoder
+
+        return Decoder(self.inputs)
+
+    def _add(self, batches: Iterable[list[Article]]) -> list[Result]:
+        from newsfold.consumers.pipeline.run import Run
+
+        with self.pipeline() as pipeline:
+            self._expire(pipeline)
+            run = Run(pipeline, self.recipe.pipeline.workers)
+            run.consume(batches, now())
+            if pipeline.enricher:
+                if run.count >= WORTH_TRAINING:
+                    pipeline.enricher.train(now())
+                self._keep_training(pipeline.enricher)
+            return [result for some in run.results() for result in some]
+
+    def _keep_training(self, enricher: "Enricher") -> None:
+        """The threads hold the enricher and not the index, so an index that is dropped still closes."""
+        from newsfold.consumers.jobs.repeating import MODEL_SECONDS, STORY_SECONDS, repeating
+
+        if self._trained is not enricher:
+            self._jobs.close()
+            self._jobs.enter_context(
+                repeating(self.url, lambda: enricher.train(now()), MODEL_SECONDS, enricher.release)
+            )
+            self._jobs.enter_context(repeating(self.url, lambda: enricher.merge_stories(now()), STORY_SECONDS))
+            self._trained = enricher
+
+    def _expire(self, pipeline: "Pipeline") -> None:
+        """Only where the namespace was given a retention, so that an archive stays whole."""
+        from newsfold.consumers.jobs.expiry import Expiry
+        from newsfold.state.retention.retention import retention
+
+        if (started := now()) < self._expired_at + EXPIRY_MILLISECONDS:
+            return
+        self._expired_at, expiry = started, Expiry(pipeline)
+        if kept_for := retention(pipeline.namespace):
+            while expiry.step(started - kept_for // MILLISECOND, started):
+                pass
+        if expiry.expired:
+            log.warning("expired %s articles that had outlived the namespace's --retention", f"{expiry.expired:,}")

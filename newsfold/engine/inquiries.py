@@ -4,7 +4,8 @@ from contextlib import ExitStack
 from typing import TYPE_CHECKING
 
 from newsfold.engine.store import Store
-from newsfold.stream.articles.article import Article
+from newsfold.stream.articles.article import Article, Deletion
+from newsfold.stream.articles.rejected import Rejected
 from newsfold.stream.clock import now
 
 if TYPE_CHECKING:
@@ -15,16 +16,18 @@ if TYPE_CHECKING:
 class Inquiries(Store):
     def check(self, record: "Record") -> "Check":
         """Which stored articles a record matches, the strongest first. Raises `Rejected` if it is no article."""
-        from newsfold.engine.records import decode
         from newsfold.stream.articles.decode import Decoder
 
-        return self.check_articles([decode(Decoder(self.inputs), record, "check")])[0]
+        if not (checks := self.check_articles([Decoder(self.inputs).convert(record, "check")])):
+            raise Rejected("no_text", "the record is a deletion")
+        return checks[0]
 
     def check_articles(self, articles: list[Article]) -> list["Check"]:
         """As `check`, for many that have been read already."""
         from newsfold.consumers.pipeline.inquiries import Check, check_articles
         from newsfold.state.layout import stored_layout
 
+        articles = [article for article in articles if type(article) is not Deletion]
         with self.connected() as namespace:
             if not stored_layout(namespace):
                 return [Check(article.id, []) for article in articles]

@@ -1,20 +1,86 @@
-"""A program's own records to articles, read as the lines of a file are."""
+"""A program's own records or frame to articles, and their results back in the same shape."""
 
-from collections.abc import Iterable, Mapping
-from typing import Any
-
-import msgspec
+from collections.abc import Iterable, Iterator, Mapping, Sized
+from itertools import islice
+from typing import TYPE_CHECKING, Any, Protocol, TypeVar
 
 from newsfold.stream.articles.article import Article
-from newsfold.stream.articles.decode import Decoder
+from newsfold.stream.articles.rejected import Rejected
+from newsfold.stream.errors import UsageError
+from newsfold.stream.results import Result
+
+if TYPE_CHECKING:
+    from newsfold.stream.articles.decode import Decoder
+
+BATCH_SIZE = 1000
+BATCH_CHARACTERS = 16 << 20
+
+
+class _HasColumns(Protocol):
+    @property
+    def columns(self) -> Any: ...
+
 
 Record = Mapping[str, Any]
+Frame = TypeVar("Frame", bound=_HasColumns)
 
 
-def decode(decoder: Decoder, record: Record, position: str) -> Article:
-    return decoder.decode(msgspec.json.encode(record), position)
+class Records:
+    """`place` goes into the id of a record that has neither an id nor a URL, as a file's name does."""
+
+    def __init__(self, given: Any, decoder: "Decoder", place: str) -> None:
+        if isinstance(given, str | bytes) or not (isinstance(given, Iterable) or hasattr(type(given), "columns")):
+            raise UsageError(f"records must be mappings, or a pandas or Polars frame, and not {type(given).__name__}")
+        self._frame = None
+        if hasattr(type(given), "columns"):
+            from newsfold.engine.frames import AnyFrame
+
+            self._frame = AnyFrame(given)
+        self._records = self._frame.records() if self._frame else given
+        if isinstance(given, Mapping):  # One record, or a parsed feed or API response.
+            self._records = decoder.records_in(given)
+        self._decoder, decoder.prefix = decoder, place + ":"
+        self._rejected: dict[int, Result] = {}  # By position.
+
+    def batches(self) -> Iterable[list[Article]]:
+        """A list if there are few, which spares the pipeline its threads."""
+        few = isinstance(self._records, Sized) and len(self._records) <= BATCH_SIZE
+        return list(self._batches()) if few else self._batches()
+
+    def answered(self, results: Iterable[Result]) -> Any:
+        """Takes a result for each article, and puts the rejected records' among them."""
+        every, remaining = list[Result](), iter(results)
+        for position, rejected in self._rejected.items():
+            every += [*islice(remaining, position - len(every)), rejected]
+        every += remaining
+        return self._frame.annotated(every) if self._frame else every
+
+    def _batches(self) -> Iterator[list[Article]]:
+        batch, room = list[Article](), BATCH_CHARACTERS
+        for position, record in enumerate(self._records):
+            try:
+                batch.append(self._decoder.convert(record, position + 1))
+            except Rejected as rejection:
+                self._rejected[position] = Result(_given_id(record), "rejected", rejection=rejection.message)
+                continue
+            room -= len(batch[-1].text)
+            if len(batch) == BATCH_SIZE or room <= 0:
+                yield batch
+                batch, room = [], BATCH_CHARACTERS
+        if batch:
+            yield batch
 
 
 def id_list(ids: Iterable[str | int] | str | int) -> list[str]:
     """An id that was a number in its record may be given as one."""
-    return [str(ids)] if isinstance(ids, str | int) else [str(id) for id in ids]
+    listed = [str(ids)] if isinstance(ids, str | int) else [str(id) for id in ids]
+    try:
+        "".join(listed).encode()
+    except UnicodeEncodeError:
+        raise UsageError("an id must be valid text") from None
+    return listed
+
+
+def _given_id(record: object) -> str:
+    id = record.get("id") if isinstance(record, Mapping) else None
+    return str(id) if isinstance(id, str | int) else ""

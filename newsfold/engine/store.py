@@ -19,7 +19,7 @@ if TYPE_CHECKING:
 
 TURN_SECONDS = 10  # How long a comparison waits for those before it. The first compiles kernels.
 
-Use = Literal["writing", "comparing"]
+Use = Literal["stream", "whole input", "copies only", "comparing"]
 
 
 class Store:
@@ -33,8 +33,8 @@ class Store:
         self.name, self.recipe, self.inputs = place.namespace, Recipe(**config.given), config[InputSettings]
         self.temporary = making and not (place.redis or place.state)
         self.url = place.redis or DEFAULT_REDIS
-        self._resources = ExitStack()
-        self._closing = weakref.finalize(self, self._resources.close)
+        self._resources, self._jobs = ExitStack(), ExitStack()
+        self._closing = weakref.finalize(self, _close, self._jobs, self._resources)
         self._writing, self._comparing, self._has_written = threading.RLock(), threading.Lock(), False
         self._namespace: Namespace | None = None
         self._pipelines: dict[Use, tuple[Layout, Pipeline]] = {}
@@ -66,10 +66,10 @@ class Store:
             yield namespace
 
     @contextmanager
-    def pipeline(self) -> Iterator["Pipeline"]:
+    def pipeline(self, use: Use = "stream") -> Iterator["Pipeline"]:
         """The pipeline, for one of this process's writers at a time."""
         with self._ensured() as (namespace, layout):
-            yield self._built("writing", namespace, layout)
+            yield self._built(use, namespace, layout)
 
     @contextmanager
     def comparing(self) -> Iterator["Pipeline"]:
@@ -110,9 +110,18 @@ class Store:
 
     def _built(self, use: Use, namespace: "Namespace", layout: "Layout") -> "Pipeline":
         """Built anew only when the namespace was, or when another program changes its settings."""
-        if use not in self._pipelines or self._pipelines[use][0] != layout:
-            from newsfold.consumers.pipeline.assembly import build_pipeline
+        if use in self._pipelines and self._pipelines[use][0] == layout:
+            return self._pipelines[use][1]
+        from newsfold.consumers.pipeline.assembly import build_pipeline
 
-            recipe = self.recipe if use == "writing" else Recipe(**self.recipe.given | {"copies_only": True})
-            self._pipelines[use] = layout, build_pipeline(namespace, layout, recipe)
-        return self._pipelines[use][1]
+        plain = use in ("copies only", "comparing")
+        recipe = Recipe(**self.recipe.given | {"copies_only": True}) if plain else self.recipe
+        pipeline = build_pipeline(namespace, layout, recipe, whole_input=use == "whole input")
+        if use != "whole input":  # That one gathers what it is given, so it serves once.
+            self._pipelines[use] = layout, pipeline
+        return pipeline
+
+
+def _close(jobs: ExitStack, resources: ExitStack) -> None:
+    with resources:
+        jobs.close()

@@ -1,15 +1,14 @@
-"""What the model job learns from: waiting lessons, the sample of articles, and the names of labels."""
+"""What the model job learns from: waiting lessons, and the sample of articles."""
 
+from newsfold.state.models.waiting import MOST_BYTES, Waiting
 from newsfold.state.namespace import Namespace
 from newsfold.state.scripts import Script
-from newsfold.stream.models.settings import MAX_LABELS
 
 LESSONS_A_READ = 4  # A lesson may hold megabytes.
 ARTICLES_A_READ = 400
 PAGES_A_SCRIPT = 100
 
 EXPIRE = Script("models/chunks.lua", "models/expire.lua")
-ADMIT_LABEL = Script("models/admit_label.lua")
 
 
 def waiting_lessons(namespace: Namespace, most: int, most_bytes: int) -> dict[str, bytes]:
@@ -44,11 +43,8 @@ def sample_pages(namespace: Namespace) -> list[bytes]:
 
 
 def expire_models(namespace: Namespace, before: int) -> None:
-    """Drop the sampled articles that arrived by this time, and the topics with the last of them."""
+    """Drop the word counts of the articles that arrived by this time, and the topics with the last of them."""
     while namespace.run(EXPIRE, [before, PAGES_A_SCRIPT]) == PAGES_A_SCRIPT:
         pass
-
-
-def admit_label(namespace: Namespace, label: str) -> set[str]:
-    """Record the label if there is room for it. Returns all that are recorded."""
-    return {name.decode() for name in namespace.run(ADMIT_LABEL, [label, MAX_LABELS])}
+    for model in MOST_BYTES:
+        Waiting(namespace, model).expire(before)

@@ -25,7 +25,7 @@ PUBLISH = Script("models/chunks.lua", "models/publish.lua")
 Model = TypeVar("Model")
 
 
-class Fenced(Exception):
+class LeaseLost(Exception):
     """The lease was lost, or Redis went back to an older state. Nothing was published."""
 
 
@@ -53,7 +53,7 @@ def publish(namespace: Namespace, token: int, publication: Publication, sample_s
     pages = [f"{arrived} {articles} {add(data)}" for arrived, articles, data in publication.pages]
     for number, group in enumerate(_groups(chunks)):
         if not namespace.run(STAGE, [token, number, *group]):
-            raise Fenced
+            raise LeaseLost
     plan = {
         "follows": publication.checkpoint,
         "chunks": list(chunks),
@@ -63,7 +63,7 @@ def publish(namespace: Namespace, token: int, publication: Publication, sample_s
         "lessons": [*publication.lessons[:1], *publication.lessons[-1:]],
     }
     if not namespace.run(PUBLISH, [token, sample_size, msgspec.json.encode(plan)]):
-        raise Fenced
+        raise LeaseLost
     return versions
 
 

@@ -1,8 +1,8 @@
 import pytest
 
+from newsfold.consumers.corrections.apply import retract
 from newsfold.consumers.pipeline import pipeline as pipelines
 from newsfold.consumers.pipeline.batch import Special
-from newsfold.consumers.pipeline.editing import retract
 from newsfold.consumers.pipeline.matcher import Matcher
 from newsfold.state.index.buckets import Buckets
 from newsfold.state.partitions import Fenced, Partitions
@@ -32,8 +32,8 @@ def before(monkeypatch, owner, name, action):
     monkeypatch.setattr(owner, name, interrupted)
 
 
-def before_link(monkeypatch, action):
-    before(monkeypatch, pipelines, "link", action)
+def before_commit(monkeypatch, action):
+    before(monkeypatch, pipelines, "commit", action)
 
 
 def crash():
@@ -73,20 +73,20 @@ def test_a_second_process_sees_the_same_clusters_and_another_namespace_none(plan
     assert elsewhere.groups("abc") == {"c"}
 
 
-def test_a_crash_between_index_and_link_loses_no_copy(store_url, monkeypatch):
+def test_a_crash_between_index_and_commit_loses_no_copy(store_url, monkeypatch):
     plane = Plane(store_url, depth=3)
     plane.send([point("a", 0)])
     batch = [point(id, 0.5) for id in "bcdef"]
-    before_link(monkeypatch, crash)
+    before_commit(monkeypatch, crash)
     with pytest.raises(Crash):
         plane.send(batch)
     assert set(plane.send(batch)) == {"new"}
     assert plane.groups("abcdef") == {"a b c d e f"}
 
 
-def test_an_edge_waits_for_an_article_that_is_indexed_but_not_linked(plane, monkeypatch):
+def test_an_edge_waits_for_an_article_that_is_indexed_but_not_committed(plane, monkeypatch):
     subscriber = Subscriber(plane)
-    before_link(monkeypatch, lambda: plane.send([point("b", 0.5)]))
+    before_commit(monkeypatch, lambda: plane.send([point("b", 0.5)]))
     plane.send([point("a", 0)])
     assert plane.groups("ab") == {"a b"}
     subscriber.read()
@@ -97,7 +97,7 @@ def test_an_edge_waits_for_an_article_that_is_indexed_but_not_linked(plane, monk
 @pytest.mark.parametrize("superseding", [lambda plane: plane.delete(["a"]), lambda plane: plane.send([point("a", 9)])])
 def test_an_edge_to_a_superseded_text_is_dropped(plane, monkeypatch, superseding):
     plane.send([point("a", 0)])
-    before_link(monkeypatch, lambda: superseding(plane))
+    before_commit(monkeypatch, lambda: superseding(plane))
     plane.send([point("b", 0.5)])
     assert plane.results("b")["b"].cluster_size == 1
     plane.delete(["b"])
@@ -123,7 +123,7 @@ def test_two_copies_deleted_at_once_both_leave_their_buckets(plane, monkeypatch)
 def test_a_batch_repeated_with_other_keywords_leaves_its_first_buckets(store_url, monkeypatch):
     first, records = Feed(store_url, similarity="keywords"), [report(id, length=300) for id in "ab"]
     first.send([{"id": f"part{n}", "text": records[0]["text"][: 100 * n]} for n in range(1, 15)])
-    before_link(monkeypatch, crash)
+    before_commit(monkeypatch, crash)
     with pytest.raises(Crash):
         first.send(records)
     second = Feed(store_url, first.namespace.name, similarity="keywords")
@@ -133,7 +133,7 @@ def test_a_batch_repeated_with_other_keywords_leaves_its_first_buckets(store_url
 
 
 def test_two_workers_with_one_id_do_not_both_call_it_new(plane, monkeypatch):
-    before_link(monkeypatch, lambda: plane.send([point("a", 5)]))
+    before_commit(monkeypatch, lambda: plane.send([point("a", 5)]))
     assert plane.send([point("a", 0)]) == ["updated"]
     plane.assert_sound()
 
@@ -148,7 +148,7 @@ def test_a_worker_that_lost_its_partition_writes_nothing(plane):
     plane.assert_sound()
 
 
-def test_a_batch_is_not_linked_twice(plane):
+def test_a_batch_is_not_committed_twice(plane):
     span = claim(plane).following(1)
     plane.apply(as_articles([point("a", 0)]), spans=[span])
     with pytest.raises(Fenced):
@@ -181,6 +181,6 @@ def test_a_deletion_covers_earlier_messages_but_not_later_ones(plane):
 
 
 def test_a_deletion_that_overtakes_its_article_in_a_rebuild_holds(plane, monkeypatch):
-    before_link(monkeypatch, lambda: plane.delete(["a"], Special.RETRACTION))
+    before_commit(monkeypatch, lambda: plane.delete(["a"], Special.RETRACTION))
     assert plane.send([point("a", 0)]) == ["deleted"]
     assert plane.groups("a") == set()

@@ -82,11 +82,11 @@ def test_a_state_folder_keeps_all_four_answers(tmp_path):
     newsfold("verify", *state)
 
 
-def test_one_label_too_many_costs_that_record_alone():
+def test_one_label_too_many_is_reported_but_not_learned():
     records = [report(f"a{n}", label=f"label {n}") for n in range(MAX_LABELS + 1)] + [report("z", label="label 0")]
-    done = newsfold("cluster", "-", input=json_lines(records), status=3)
-    assert len(done.lines) == len(records) - 1
-    assert f"limit of {MAX_LABELS}" in done.stderr
+    done = newsfold("cluster", "-", input=json_lines(records))
+    assert [line["label"] for line in done.lines] == [record["label"] for record in records]
+    assert f"1 articles were not learned from, as their labels are past the first {MAX_LABELS}" in done.stderr
 
 
 def test_a_table_on_standard_input():

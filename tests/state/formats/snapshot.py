@@ -8,10 +8,10 @@ from pathlib import Path
 
 import msgspec
 
+from newsfold.consumers.corrections.apply import retract
+from newsfold.consumers.corrections.copies import separate
 from newsfold.consumers.jobs.models import ModelJob
-from newsfold.consumers.pipeline.editing import retract
 from newsfold.state.embedded import embedded_server
-from newsfold.state.graph.separations import separate_now
 from newsfold.state.layout import FORMAT
 from newsfold.stream.models.settings import ModelSettings
 from tests.harness import Feed, Subscriber
@@ -50,7 +50,7 @@ def make(url):
     feed.send(records[-3:])
     ids = [record["id"] for record in records]
     copy = next(result for result in feed.results(ids).values() if result.is_duplicate and result.role == "core")
-    separate_now(feed.namespace, copy.id, copy.shown_id, feed.now)
+    separate(feed.namespace, copy.id, copy.shown_id, feed.now)
     retract(feed.pipeline, [ids.pop()], feed.now)
     client = feed.namespace.client
     keys = [key for key in sorted(client.keys()) if client.pttl(key) < 0]

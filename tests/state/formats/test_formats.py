@@ -17,7 +17,8 @@ def test_a_stored_state_opens_whole_and_goes_on(store_url, number):
     feed = Feed(store_url, "kept", copies_only=False)
     feed.now = kept.now
     assert findings(feed.namespace) == []
-    assert msgspec.to_builtins(feed.results(kept.results)) == kept.results
+    results = msgspec.to_builtins(feed.results(kept.results))
+    assert {id: {name: results[id][name] for name in then} for id, then in kept.results.items()} == kept.results
     assert topics(feed.namespace)
     assert set(kept.results) <= {result.id for result in Subscriber(feed).read()}
     assert set(feed.send(kept.records)) == {"unchanged"}

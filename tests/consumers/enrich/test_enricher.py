@@ -4,7 +4,6 @@ from newsfold.state.models.lessons import lesson_backlog
 from newsfold.state.models.status import model_status
 from newsfold.stream.articles.article import Article
 from newsfold.stream.models import settings
-from newsfold.stream.models.settings import MAX_LABELS
 from tests.themes import Feeder, articles, mixed
 
 
@@ -67,16 +66,7 @@ def test_a_snapshot_is_downloaded_once(namespace, monkeypatch):
     learn(feeder)
     monkeypatch.setattr(snapshots, "download", lambda *call: (downloads.append(call[1]), download(*call))[1])
 
-    feeder.enricher.refresh()
+    feeder.enricher.train(1)
     assert downloads == ["topic_model", "classifier"]
     assert feeder.feed(articles([1], seed=1))[0].label == "L1"
     assert len(downloads) == 2
-
-
-def test_a_label_past_the_limit_is_refused_by_every_worker(namespace):
-    one, other = Feeder(namespace).enricher, Feeder(namespace).enricher
-    assert not any(one.refusal(Article("a", label=f"L{number}")) for number in range(MAX_LABELS))
-
-    assert f"limit of {MAX_LABELS}" in other.refusal(Article("a", label="more"))
-    assert one.refusal(Article("a", label="more"))
-    assert other.refusal(Article("a", label="L7")) is other.refusal(Article("a")) is None

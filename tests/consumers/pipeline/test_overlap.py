@@ -3,7 +3,7 @@ import random
 import pytest
 
 from newsfold.consumers.pipeline.batch import Batch
-from newsfold.consumers.pipeline.relay import relay
+from newsfold.consumers.pipeline.overlap import apply_overlapping
 from tests.harness import START, Feed, as_articles
 from tests.news import edited, feed
 
@@ -35,10 +35,10 @@ def final(store, articles):
 
 @pytest.mark.parametrize("seed", range(5))
 def test_overlapping_batches_end_as_if_applied_one_after_another(redis_url, seed):
-    articles, plain, relayed = with_repeats(seed), Feed(redis_url), Feed(redis_url)
+    articles, plain, overlapped = with_repeats(seed), Feed(redis_url), Feed(redis_url)
     expected = [plain.pipeline.apply(batch) for batch in prepared(plain, articles)]
-    outcomes = [outcome for _, outcome in relay(relayed.pipeline, prepared(relayed, articles))]
+    outcomes = [outcome for _, outcome in apply_overlapping(overlapped.pipeline, prepared(overlapped, articles))]
 
     assert {"new", "updated"} <= {status for outcome in expected for status in outcome.statuses}
     assert outcomes == expected
-    assert final(relayed, articles) == final(plain, articles)
+    assert final(overlapped, articles) == final(plain, articles)
