@@ -1,0 +1,30 @@
+"""The catalog that lists and searches are answered from. It is read from Redis on first use, and then kept current."""
+
+from collections.abc import Iterator
+from contextlib import contextmanager
+from typing import TYPE_CHECKING
+
+from newsfold.engine.store import Store
+
+if TYPE_CHECKING:
+    from newsfold.state.catalog.catalog import Catalog
+    from newsfold.state.catalog.follower import Follower
+
+
+class Catalogued(Store):
+    _follower: "Follower | None" = None
+
+    @contextmanager
+    def catalog(self) -> Iterator["Catalog"]:
+        """The catalog with all that is stored by now, for one thread at a time."""
+        from newsfold.state.catalog.follower import Follower
+
+        self._follower = self._follower or Follower()
+        with self.connected() as namespace, self._follower.current(namespace) as catalog:
+            yield catalog
+
+    def refresh_catalog(self, *, load: bool = False) -> None:
+        """Do now what the next question would wait for. Without `load`, only if one has been asked before."""
+        if load or self._follower:
+            with self.catalog() as catalog:
+                catalog.prepare()
