@@ -31,7 +31,10 @@ class KeepSettings(Settings, frozen=True):
         ),
     ] = None
     retention: Annotated[
-        timedelta | None, about("How long an article is kept after it arrives. Default: as last given, at first 30d.")
+        timedelta | None,
+        about(
+            "How long an article is kept after it arrives. Default: as last given, or else 30d for `run` and no limit for others."
+        ),
     ] = None
     max_memory: Annotated[int | None, about("Pause while Redis uses more than this many megabytes in all.", ge=1)] = (
         None

@@ -10,6 +10,7 @@ from typing import Any, TypeVar
 
 import numba
 from numba.core import event
+from numba.core.caching import IndexDataCacheFile
 
 from newsfold.stream.errors import NewsfoldError
 
@@ -36,23 +37,25 @@ def kernel(*, inline: bool = False, allocates: bool | None = None, **options: An
             dispatcher: Any = njit(cache=True, nogil=True, inline="always" if inline else "never", **options)(function)
         except RuntimeError:
             raise NewsfoldError("no folder can be written for compiled kernels: name one in NUMBA_CACHE_DIR") from None
-        # numba stamps a kernel with its own file alone, yet builds in the helpers and constants of other files.
         if not numba.config.DISABLE_JIT:  # type: ignore[attr-defined]
-            dispatcher._cache._cache_file._source_stamp = source_digest(Path(function.__code__.co_filename))
+            # numba stamps a kernel with its own file alone, yet builds in the helpers and constants of other files.
+            # The digest goes in the name, as another version's index may not even unpickle.
+            cache, digest = dispatcher._cache, source_digest(Path(function.__code__.co_filename))
+            cache._cache_file = IndexDataCacheFile(cache.cache_path, f"{cache._impl.filename_base}.{digest}", digest)
         return dispatcher  # type: ignore[no-any-return]
 
     return compiled
 
 
 @functools.cache
-def source_digest(module: Path) -> bytes:
+def source_digest(module: Path) -> str:
     """Of a module and of all that it imports from `stream/`, however indirectly."""
     digest, reached = hashlib.sha256(), [module]
     for path in reached:
         source, imported = _read(path)
         digest.update(source)
         reached += [other for other in imported if other not in reached]
-    return digest.digest()
+    return digest.hexdigest()[:16]
 
 
 @functools.cache

@@ -10,8 +10,7 @@ from newsfold.consumers.enrich.needs import Need
 from newsfold.consumers.pipeline.settings import Recipe
 from newsfold.stream.articles.article import Article
 from newsfold.stream.models.bags import pack, trimmed
-from newsfold.stream.models.sample import Page as SamplePage
-from newsfold.stream.models.sample import Sample
+from newsfold.stream.models.sample import Sample, SamplePage
 from newsfold.stream.models.settings import ModelSettings
 from newsfold.stream.text.settings import WordSettings
 from newsfold.stream.text.words import Segmenter

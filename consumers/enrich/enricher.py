@@ -25,8 +25,7 @@ from newsfold.state.models.status import ModelStatus, model_status
 from newsfold.state.namespace import Namespace
 from newsfold.stream.articles.article import Article
 from newsfold.stream.models.bags import pack, trimmed
-from newsfold.stream.models.sample import Lesson
-from newsfold.stream.models.sample import Page as SamplePage
+from newsfold.stream.models.sample import Lesson, SamplePage
 from newsfold.stream.models.unanswered import Unanswered
 from newsfold.stream.results import Answers
 from newsfold.stream.text.words import Terms
@@ -111,8 +110,9 @@ class Enricher:
         self._stories.merge(now)
 
     def release(self) -> None:
-        """Let another worker take the model job at once."""
+        """Let another worker take the jobs at once."""
         self._job.release()
+        self._stories.release()
 
     def _resume(self, terms: Terms, articles: Sequence[Article], needs: Sequence[Need], now: int) -> None:
         """Have `finish` answer for articles that an interrupted run stored. They have their stories already."""
@@ -121,7 +121,7 @@ class Enricher:
         self._answers.answer(counted, status, now)
         self._sample(
             terms,
-            self._stories._frequencies.weigh(terms, np.zeros(len(needs), np.bool_)),
+            self._stories.weigh(terms),
             counted.ids,
             originals,
             status,

@@ -11,8 +11,7 @@ from newsfold.consumers.jobs.trainer import LESSON_BYTES
 from newsfold.state.models.status import ModelStatus, model_status
 from newsfold.state.namespace import Namespace
 from newsfold.stream.models.bags import WORD_BYTES, pack
-from newsfold.stream.models.sample import Page as SamplePage
-from newsfold.stream.models.sample import Sample
+from newsfold.stream.models.sample import Sample, SamplePage
 from newsfold.stream.models.settings import ModelSettings
 from newsfold.stream.models.unanswered import Unanswered
 from newsfold.stream.results import Answers
@@ -42,7 +41,7 @@ class FinalAnswers:
 
     def pages(self, sample: Sample, now: int) -> list[SamplePage]:
         if sample.ids:
-            self._pages.append(SamplePage(now, sample.ids, pack(sample.counts), sample.words))
+            self._pages.append(SamplePage(now, sample.ids, pack(sample.counts), sample.words, sample.languages))
         return []
 
     def finish(self, now: int) -> Iterator[tuple[Unanswered, list[Answers]]]:

@@ -4,8 +4,7 @@ from newsfold.consumers.enrich.published import PublishedModels
 from newsfold.state.models.status import ModelStatus
 from newsfold.state.models.waiting import Waiting
 from newsfold.state.namespace import Namespace
-from newsfold.stream.models.sample import Page as SamplePage
-from newsfold.stream.models.sample import Sample
+from newsfold.stream.models.sample import Sample, SamplePage
 from newsfold.stream.models.settings import ModelSettings
 from newsfold.stream.models.unanswered import Unanswered
 from newsfold.stream.results import Answers

@@ -16,7 +16,7 @@ from newsfold.state.models.status import ModelStatus, model_status
 from newsfold.state.namespace import Namespace
 from newsfold.stream import clock
 from newsfold.stream.errors import NewsfoldError, Unavailable
-from newsfold.stream.models.sample import Page as SamplePage
+from newsfold.stream.models.sample import SamplePage
 from newsfold.stream.models.settings import ModelSettings
 
 TERM = timedelta(seconds=10)

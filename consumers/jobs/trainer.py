@@ -14,8 +14,7 @@ from newsfold.stream.models import arrays
 from newsfold.stream.models.bags import unpack
 from newsfold.stream.models.labels import Checkpoint, Learner
 from newsfold.stream.models.recenter import recenter
-from newsfold.stream.models.sample import Lesson, Sample
-from newsfold.stream.models.sample import Page as SamplePage
+from newsfold.stream.models.sample import Lesson, Sample, SamplePage
 from newsfold.stream.models.settings import MAX_LABELS, ModelSettings
 from newsfold.stream.models.topics import Topics
 

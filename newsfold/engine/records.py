@@ -55,15 +55,22 @@ class Records:
         every += remaining
         return self._frame.annotated(every) if self._frame else every
 
-    def _batches(self) -> Iterator[list[Article]]:
-        batch, room = list[Article](), BATCH_CHARACTERS
+    def each(self) -> Iterator[Article | Rejected]:
+        """Every record, in order."""
         for position, record in enumerate(self._records):
             try:
-                batch.append(self._decoder.convert(record, position + 1))
+                yield self._decoder.convert(record, position + 1)
             except Rejected as rejection:
                 self._rejected[position] = Result(_given_id(record), "rejected", rejection=rejection.message)
+                yield rejection
+
+    def _batches(self) -> Iterator[list[Article]]:
+        batch, room = list[Article](), BATCH_CHARACTERS
+        for article in self.each():
+            if isinstance(article, Rejected):
                 continue
-            room -= len(batch[-1].text)
+            batch.append(article)
+            room -= len(article.text)
             if len(batch) == BATCH_SIZE or room <= 0:
                 yield batch
                 batch, room = [], BATCH_CHARACTERS
