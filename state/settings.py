@@ -33,7 +33,8 @@ class KeepSettings(Settings, frozen=True):
     retention: Annotated[
         timedelta | None,
         about(
-            "How long an article is kept after it arrives. Default: as last given, or else 30d for `run` and no limit for others."
+            "How long an article is kept after it arrives. "
+            "Default: as last given, or else 30d for `run` and no limit for other commands."
         ),
     ] = None
     max_memory: Annotated[int | None, about("Pause while Redis uses more than this many megabytes in all.", ge=1)] = (

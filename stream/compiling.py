@@ -6,11 +6,12 @@ import logging
 import re
 from collections.abc import Callable
 from pathlib import Path
-from typing import Any, TypeVar
+from typing import Any, TypeVar, cast
 
 import numba
 from numba.core import event
-from numba.core.caching import IndexDataCacheFile
+from numba.core.caching import FunctionCache, IndexDataCacheFile
+from numba.core.runtime import rtsys
 
 from newsfold.stream.errors import NewsfoldError
 
@@ -33,18 +34,30 @@ def kernel(*, inline: bool = False, allocates: bool | None = None, **options: An
 
     def compiled(function: Function) -> Function:
         njit: Any = numba.njit
+        dispatcher = njit(nogil=True, inline="always" if inline else "never", **options)(function)
         try:
-            dispatcher: Any = njit(cache=True, nogil=True, inline="always" if inline else "never", **options)(function)
+            dispatcher._cache = _Cache(function)
         except RuntimeError:
             raise NewsfoldError("no folder can be written for compiled kernels: name one in NUMBA_CACHE_DIR") from None
-        if not numba.config.DISABLE_JIT:  # type: ignore[attr-defined]
-            # numba stamps a kernel with its own file alone, yet builds in the helpers and constants of other files.
-            # The digest goes in the name, as another version's index may not even unpickle.
-            cache, digest = dispatcher._cache, source_digest(Path(function.__code__.co_filename))
-            cache._cache_file = IndexDataCacheFile(cache.cache_path, f"{cache._impl.filename_base}.{digest}", digest)
-        return dispatcher  # type: ignore[no-any-return]
+        return cast("Function", dispatcher)
 
     return compiled
+
+
+class _Cache(FunctionCache):
+    """numba's own cache, with two faults mended. It is why numba's version is bounded."""
+
+    def __init__(self, function: Callable[..., Any]) -> None:
+        super().__init__(function)
+        # numba stamps a kernel with its own file alone, yet builds in the helpers and constants of other files.
+        # The digest goes in the name, as another version's index may not even unpickle.
+        digest = source_digest(Path(function.__code__.co_filename))
+        self._cache_file = IndexDataCacheFile(self.cache_path, f"{self._impl.filename_base}.{digest}", digest)
+
+    def load_overload(self, signature: Any, context: Any) -> Any:
+        # numba would first import its whole compiler, which takes as long as the rest of a command's start.
+        rtsys.initialize(context)
+        return self._load_overload(signature, context)
 
 
 @functools.cache
