@@ -2,16 +2,18 @@
 
 import io
 import logging
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Iterator, Sequence
 
-from newsfold.consumers.files.formats import json, text
-from newsfold.consumers.files.input_file import InputFile, Records, find_files
+from newsfold.consumers.files.folders import find_files
+from newsfold.consumers.files.input_file import InputFile
 from newsfold.consumers.files.lines import harmless
+from newsfold.consumers.files.notes import notes_on
+from newsfold.consumers.files.outcomes import outcomes
 from newsfold.consumers.files.settings import FileSettings
 from newsfold.consumers.files.spool import Spool
-from newsfold.stream.articles.article import Article
+from newsfold.stream.articles.article import Article, Deletion
 from newsfold.stream.articles.decode import Decoder
-from newsfold.stream.articles.fields import KAFKA_KEY, listed
+from newsfold.stream.articles.fields import KAFKA_KEY
 from newsfold.stream.articles.rejected import Rejected, quoted
 from newsfold.stream.articles.settings import InputSettings
 from newsfold.stream.errors import UsageError
@@ -31,7 +33,6 @@ class Reader:
         self, paths: Sequence[str], inputs: InputSettings, settings: FileSettings, *, keep_rows: bool = False
     ) -> None:
         self._inputs = inputs
-        self._settings = settings
         if KAFKA_KEY in Decoder(inputs).mapping.values():
             raise UsageError(f"--field: {KAFKA_KEY} is a Kafka message's key, and a file has none")
         try:
@@ -40,6 +41,8 @@ class Reader:
             raise UsageError(f"--encoding {quoted(settings.encoding)}: give one such as gb18030 or cp1252") from None
         self._arguments = [(path, find_files(path, settings)) for path in paths]
         self.files = [file for _, files in self._arguments for file in files]
+        for file in self.files:
+            file.is_alone, file.sites_of_ids = len(self.files) == 1, self.files[0].sites_of_ids
         sizes = [file.size for file in self.files if file.size is not None]
         self._total = sum(sizes) if len(sizes) == len(self.files) else None
         self._finished = 0  # bytes of the files before the current one
@@ -52,35 +55,25 @@ class Reader:
         self._ids: set[str] = set()
         self._notes: list[str] = []
 
-    def batches(self, size: int, vet: Callable[[Article], None] | None = None) -> Iterator[list[Article]]:
-        """Batches of `size` articles, or fewer where they are large. Where they are cut depends on the input alone.
-
-        `vet` sees each labelled article, and may reject it.
-        """
+    def batches(self, size: int) -> Iterator[list[Article]]:
+        """Batches of `size` articles, or fewer where they are large. Where they are cut depends on the input alone."""
         batch: list[Article] = []
         room, rows = MAX_BATCH_BYTES, self.rows
         for file, decoder in self._each_file():
-            decode, prefix = decoder.decode, file.name + ":"
-            line = 0
-            for line, record in self._records(file, decoder):
-                try:
-                    if isinstance(record, Rejected):
-                        raise record
-                    article = decode(record, f"{prefix}{line}")
-                    if vet and article.label is not None:
-                        vet(article)
-                    batch.append(article)
-                except Rejected as rejection:
-                    self._reject(record, harmless(f"{prefix}{line}: {rejection}"))
+            record = None
+            for record, article in outcomes(file, decoder):
+                if isinstance(article, Rejected):
+                    self._reject(record, article.message)
                     continue
+                batch.append(article)
                 if rows is not None:
                     rows.add((record, None))
                 room -= len(record)
                 if len(batch) >= size or room <= 0:
                     yield self._counted(batch)
                     batch, room = [], MAX_BATCH_BYTES
-            if not line:
-                self._notes.append(f"{file.name}: the file has no records.")
+            if record is None:
+                file.notes.append(f"{file.name}: the file has no records.")
         if batch:
             yield self._counted(batch)
 
@@ -114,50 +107,29 @@ class Reader:
                 yield file, decoder
                 self._current = None
                 self._finished += file.size or file.done
+                self._notes += file.notes
             name = argument if files[0].in_folder else files[0].name
-            self._notes += _notes(name, decoder)
+            can_have_dates = any(file.format != "text" for file in files)
+            self._notes += (f"{name}: {note}" for note in notes_on(decoder, can_have_dates=can_have_dates))
 
-    def _records(self, file: InputFile, decoder: Decoder) -> Records:
-        limit = self._inputs.max_article_bytes
-        if file.format in ("csv", "tsv"):
-            from newsfold.consumers.files.formats import table
-
-            return table.read(file, limit, decoder.mapping)
-        if file.format == "parquet":
-            from newsfold.consumers.files.formats import parquet
-
-            return parquet.read(file)
-        if file.format == "text":
-            return text.read(file, limit, certain=file.in_folder or self._settings.format == "text")
-        return json.read(file, limit)
-
-    def _reject(self, record: bytes | Rejected, message: str) -> None:
+    def _reject(self, record: bytes, message: str) -> None:
         log.warning("rejected %s", message)
         self.rejected += 1
         if self.rows is not None:
-            self.rows.add((record if isinstance(record, bytes) else b"", message))
+            self.rows.add((record, message))
 
     def _counted(self, batch: list[Article]) -> list[Article]:
         self.accepted += len(batch)
-        seen = self._ids
-        for article in batch:
-            if article.id in seen:
-                self._first_repeat = self._first_repeat or article.id
-            seen.add(article.id)
-        self.repeated = self.accepted - len(seen)
+        ids = [article.id for article in batch if type(article) is not Deletion]
+        if not self._first_repeat and (len(set(ids)) < len(ids) or not self._ids.isdisjoint(ids)):
+            self._first_repeat = next(id for at, id in enumerate(ids) if id in self._ids or ids.index(id) < at)
+        known = len(self._ids)
+        self._ids.update(ids)
+        self.repeated += known + len(ids) - len(self._ids)
         return batch
 
 
-def _notes(name: str, decoder: Decoder) -> Iterator[str]:
-    """What was left unread in records that were accepted."""
-    if decoder.unreadable_dates:
-        yield (
-            f"{name}: unreadable dates, taken as absent: {decoder.unreadable_dates:,}, such as "
-            f"{decoder.dates.first_unreadable}. Give their spelling with --date-format, such as %d/%m/%Y."
-        )
-    fields = f"The fields are {listed(decoder.picker.keys)}"
-    for field, path in decoder.mapping.items():
-        if path and decoder.picker.keys and field not in decoder.picker.found:
-            yield f"{name}: --field {field}={path} matched no record. {fields}."
-    if "title" in decoder.picker.found and "text" not in {*decoder.picker.found, *decoder.mapping}:
-        yield f"{name}: no record has a text, so only headlines were read. {fields}; name one with --field text=NAME."
+def read_content(content: bytes, name: str, inputs: InputSettings) -> list[Article | Rejected]:
+    """The records of a file that is in memory, such as an upload. Raises NewsfoldError if it cannot be read at all."""
+    file, decoder = InputFile(name, FileSettings(), content=content), Decoder(inputs)
+    return [outcome for _, outcome in outcomes(file, decoder)]

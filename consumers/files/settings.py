@@ -5,7 +5,7 @@ from typing import Annotated, Literal
 
 from newsfold.stream.settings import Settings, about
 
-Format = Literal["json", "jsonl", "csv", "tsv", "parquet", "text"]
+Format = Literal["json", "jsonl", "csv", "tsv", "excel", "parquet", "feed", "html", "text"]
 
 
 class FileSettings(Settings, frozen=True):
@@ -14,6 +14,11 @@ class FileSettings(Settings, frozen=True):
     ] = None
     encoding: Annotated[
         str | None, about("Encoding of the input, such as gb18030. Default: UTF-8, or what a byte-order mark says.")
+    ] = None
+    no_header: Annotated[bool, about("A table has no header: its columns are named 1, 2, 3, for --field.")] = False
+    sheet: Annotated[str | None, about("The sheet of a workbook to read. Default: each that holds articles.")] = None
+    array: Annotated[
+        str | None, about("The array that holds the articles in a JSON object, such as data.items, if it has several.")
     ] = None
 
 

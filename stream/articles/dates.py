@@ -27,6 +27,18 @@ _ASIAN_MARKS = str.maketrans("年月日时時分秒년월일시분초", "-- ::: 
 _SPACED_DATE = re.compile(r"^(\d{4})[-.] ?(\d\d?)[-.] ?(\d\d?)\.?(?!\d)")
 _HALF_DAY = re.compile(r"(?:(上午|午前|오전)|下午|午後|오후)\s*([\d: ]+)")
 _ZONE_HOURS = {"EST": -5, "EDT": -4, "MST": -7, "MDT": -6, "PST": -8, "PDT": -7, "CET": 1, "CEST": 2, "JST": 9}
+_ZONE_HOURS |= {
+    "EET": 2,
+    "EEST": 3,
+    "MSK": 3,
+    "SAST": 2,
+    "WIB": 7,
+    "HKT": 8,
+    "SGT": 8,
+    "KST": 9,
+    "AEST": 10,
+    "AEDT": 11,
+}
 
 
 class Dates:
@@ -42,6 +54,7 @@ class Dates:
     def __init__(self, zone: str, pattern: str | None) -> None:
         self._zone = _find_zone(zone)
         self._pattern = pattern
+        self.has_published = False  # Whether any publication date was given, readable or not.
         self.was_midnight = False  # Of the last date read, in its own zone.
         self.unreadable = 0
         self.first_unreadable = ""
@@ -56,6 +69,8 @@ class Dates:
         text = value.strip() if type(value) is str else _spelling(value)
         if not text:
             return None
+        if not counter:
+            self.has_published = True
         try:
             moment = self._parse(text, counter)
         except (ValueError, ArithmeticError):

@@ -51,7 +51,7 @@ class Decoder:
         self.dates = Dates(settings.timezone, settings.date_format)
         self.picker = Picker(self.mapping)
         self.prefix = ""
-        self._max_bytes = settings.max_article_bytes
+        self.max_bytes = settings.max_article_bytes
         self._from_key = [field for field, path in self.mapping.items() if path == KAFKA_KEY]
         self._mapped_keys = {path.partition(".")[0] for path in self.mapping.values()}
         self._shape: Any = None
@@ -63,8 +63,8 @@ class Decoder:
 
     def decode(self, raw: bytes, position: object, key: bytes | None = None) -> Article:
         """Read a record in JSON. `key` is that of its Kafka message."""
-        if len(raw) > self._max_bytes:
-            raise oversized(self._max_bytes)
+        if len(raw) > self.max_bytes:
+            raise oversized(self.max_bytes)
         try:
             article = self._typed and self._article(_fields_of(self._typed(raw)), position)
         except (ValueError, RecursionError):
@@ -85,9 +85,9 @@ class Decoder:
             if not isinstance(record, Mapping):
                 raise Rejected("malformed", f"a record must be a mapping, not {type(record).__name__}")
             article = self._read({str(name): value for name, value in record.items()}, position, key)
-        may_be_oversized = (len(article.title) + len(article.text)) * _MOST_BYTES_A_CHARACTER > self._max_bytes
-        if may_be_oversized and len((article.title + article.text).encode()) > self._max_bytes:
-            raise oversized(self._max_bytes)
+        may_be_oversized = (len(article.title) + len(article.text)) * _MOST_BYTES_A_CHARACTER > self.max_bytes
+        if may_be_oversized and len((article.title + article.text).encode()) > self.max_bytes:
+            raise oversized(self.max_bytes)
         return article
 
     def records_in(self, record: Any) -> list[Any]:

@@ -9,10 +9,11 @@ from typing import Literal, NamedTuple
 FIELDS = ("id", "title", "text", "published_at", "updated_at", "source", "url", "label", "language", "content_type")
 
 # Added to the rank of a name that has other words beside it, so that a name that stands alone comes first.
-_QUALIFIED, _CONTAINED = 10, 20
+QUALIFIED, CONTAINED = 10, 20
 _BODY_RANK = 2  # Of the texts: the last that names a plain body.
 _SITE_RANK = 3  # Of the sources: those that name a site.
 _LONGEST_NAME = 100  # Normalizing is quadratic in a run of combining marks.
+_MOST_WORDS, _LONGEST_PHRASE = 4, 30  # More is a sentence, and no name.
 _CACHED_NAMES = 4096
 
 _WORD_BREAK = re.compile(r"[\s_\-.:/'’]+|(?<=[a-z])(?=[A-Z])")
@@ -57,13 +58,13 @@ def meaning(key: str) -> Meaning | None:
     if (place := _usual_names().get(core)) and place[0] not in ("id", "label", "content_type"):
         field, rank, order = place
         # A body under a longer name is still a better text than a summary.
-        return Meaning(field, _BODY_RANK if field == "text" and rank <= _BODY_RANK else rank + _QUALIFIED, order)
-    if re.search(_OTHER_THING, " ".join(words)):
+        return Meaning(field, _BODY_RANK if field == "text" and rank <= _BODY_RANK else rank + QUALIFIED, order)
+    if len(words) > _MOST_WORDS or len(core) > _LONGEST_PHRASE or re.search(_OTHER_THING, " ".join(words)):
         return None
     endings = [] if core.isascii() else [core[start:] for start in range(len(core)) if core[start] >= "\u3040"]
     for name in [*endings, *reversed(words)]:
         if (place := _usual_names().get(name)) and place[0] in ("title", "text") and name not in ("article", "html"):
-            return Meaning(place[0], place[1] + _CONTAINED, place[2], () if name in endings else ("title", "text"))
+            return Meaning(place[0], place[1] + CONTAINED, place[2], () if name in endings else ("title", "text"))
     return None
 
 

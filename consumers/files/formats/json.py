@@ -3,11 +3,12 @@
 import codecs
 import io
 import re
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
 from functools import partial
 from itertools import chain
 
-from newsfold.consumers.files.input_file import InputFile, Records
+from newsfold.consumers.files.input_file import MAX_DOCUMENT_BYTES, InputFile, Records
+from newsfold.stream.articles.decode import Decoder
 from newsfold.stream.articles.rejected import Rejected, oversized
 
 _CHUNK_BYTES = 1 << 20
@@ -23,52 +24,63 @@ _NOT_LINES = re.compile(
 _STRING_BODY = rb'(?:[^"\\]++|\\.)*+'
 _TO_BRACKET = re.compile(rb'(?:[^"{}\[\]]++|"' + _STRING_BODY + rb'")*+', re.DOTALL)
 _OPEN_STRING = re.compile(rb'"' + _STRING_BODY, re.DOTALL)
+_ARRAY_OF_OBJECTS = re.compile(rb":\s*\[\s*\{")
 _SEPARATORS = b", \t\r\n"
 
 
-def read(file: InputFile, limit: int) -> Records:
-    with file.open() as stream:
-        if file.encoding(stream) != "utf-8-sig":
-            stream = io.BufferedReader(_Utf8(file.text(stream)))
-        if stream.peek().startswith(codecs.BOM_UTF8):
-            stream.read(len(codecs.BOM_UTF8))
-        if file.format != "jsonl" and _NOT_LINES.match(stream.peek()):
-            yield from _values(iter(partial(stream.read1, _CHUNK_BYTES), b""), limit)
-        else:
-            yield from _lines(partial(stream.readline, limit + len(b"\r\n")), limit)
+def read(file: InputFile, stream: io.BufferedReader, decoder: Decoder) -> Records:
+    if file.encoding(stream) != "utf-8-sig":
+        stream = io.BufferedReader(_Utf8(file.text(stream)))
+    if stream.peek().startswith(codecs.BOM_UTF8):
+        stream.read(len(codecs.BOM_UTF8))
+    if file.format != "jsonl" and _NOT_LINES.match(stream.peek()):
+        return _values(iter(partial(stream.read1, _CHUNK_BYTES), b""), decoder.max_bytes)
+    return _lines(stream, decoder.max_bytes)
 
 
-def _lines(readline: Callable[[], bytes], limit: int) -> Records:
+def _lines(stream: io.BufferedReader, limit: int) -> Records:
+    readline = partial(stream.readline, limit + len(b"\r\n"))
     for number, line in enumerate(iter(readline, b""), 1):
         if len(line) > limit:
-            whole = line.rstrip(b"\r\n")
+            held, room, size = [line], _room(line, limit), len(line.rstrip(b"\r\n"))
             while line and not line.endswith(b"\n"):
-                line = readline()
-            yield number, whole if len(whole) <= limit else oversized(limit)
+                size += len(line := stream.readline(_CHUNK_BYTES))
+                if size <= room:
+                    held.append(line)
+            yield number, b"".join(held).rstrip(b"\r\n") if size <= room else oversized(limit)
         elif not line.isspace():
             yield number, line
+
+
+def _room(start: bytes, limit: int) -> int:
+    """How large a record that is past the limit may grow. One with an array of objects may hold many articles."""
+    return MAX_DOCUMENT_BYTES if _ARRAY_OF_OBJECTS.search(start) else limit
 
 
 def _values(chunks: Iterator[bytes], limit: int) -> Records:
     """The objects at the top of a document, or in an array there. Counting brackets finds where each ends."""
     line, depth, in_array = 1, 0, False
-    held, size, newlines = [], 0, 0  # the value so far; past the limit only its measures are kept
+    held: list[bytes] = []  # the value so far; past its room only its measures are kept
+    size, newlines, room = 0, 0, limit
     for piece, bracket in chain(_pieces(chunks), [(b"", b"end")]):
-        if size <= limit:
+        is_held, opened = size <= room, depth > 0
+        if is_held:
             held.append(piece)
         size += len(piece)
         newlines += piece.count(b"\n")
-        if not bracket:
-            continue
-        if depth:
-            if bracket == b"end":
-                break
-            held.append(bracket if size <= limit else b"")
+        if depth and bracket == b"end":
+            break
+        if depth and bracket:
             size += 1
             depth += 1 if bracket in b"{[" else -1
-            if depth:
-                continue
-            yield line, b"".join(held) if size <= limit else oversized(limit)
+            if is_held:
+                held.append(bracket)
+        if is_held and size > room == limit:
+            room = _room(b"".join(held), limit)
+        if not bracket or depth:
+            continue
+        if opened:
+            yield line, b"".join(held) if size <= room else oversized(limit)
         else:
             gap = b"".join(held)
             if stray := gap.lstrip(_SEPARATORS):
@@ -78,7 +90,7 @@ def _values(chunks: Iterator[bytes], limit: int) -> Records:
             elif bracket in b"[]":
                 in_array = bracket == b"["
         line, newlines = line + newlines, 0
-        held, size = [bracket] if depth else [], depth
+        held, size, room = [bracket] if depth else [], depth, limit
     if depth:
         yield line, Rejected("malformed", "a bracket or quote is never closed, so nothing from here on was read")
     elif in_array:

@@ -230,9 +230,9 @@ def test_standard_input(tmp_path):
             os.dup2(usual.fileno(), 0)
 
 
-@pytest.mark.parametrize(("name", "message"), [("gone.csv", "No such file"), ("a.xlsx", "as CSV"), ("", "no .txt")])
+@pytest.mark.parametrize(("name", "message"), [("gone.csv", "No such file"), ("a.pdf", "as CSV"), ("", "no files")])
 def test_paths_are_checked_before_any_work(tmp_path, name, message):
-    (tmp_path / "a.xlsx").touch()
+    (tmp_path / "a.pdf").touch()
     with pytest.raises(NewsfoldError, match=message):
         Reader([str(tmp_path / name)], InputSettings(), FileSettings())
 
