@@ -6,6 +6,7 @@ before this module is imported. A metric with a label is a dict, so that no valu
 """
 
 from collections.abc import Sequence
+from contextlib import AbstractContextManager
 from pathlib import Path
 from typing import Any, Literal, NamedTuple, TypeVar, get_args
 
@@ -18,10 +19,12 @@ from newsfold.stream.articles.rejected import Reason
 from newsfold.stream.results import Status
 
 Stage = Literal["decode", "sketch", "words", "admit", "index", "verify", "enrich", "link", "produce"]
+Handled = Literal["new", "updated", "unchanged", "stale", "moved", "deleted"]  # A reject is counted by its reason.
 Event = Literal["merged", "split"]
 Model = Literal["topics", "labels"]
-Recovery = Literal["rollback", "lost_partition", "redis_unavailable", "kafka_unavailable", "worker_exit"]
-Pause = Literal["redis_full", "redis_unavailable", "kafka_unavailable", "dead_letters"]
+Outage = Literal["redis_unavailable", "kafka_unavailable"]
+Recovery = Literal["rollback", "lost_partition", Outage, "worker_exit"]
+Pause = Literal["redis_full", Outage, "dead_letters"]
 
 CONTENT_TYPE = "text/plain; version=0.0.4; charset=utf-8"
 STAGE_BUCKETS = (0.0005, 0.001, 0.0025, 0.005, 0.01, 0.025, 0.05, 0.1, 0.25, 0.5, 1, 2.5, 10)
@@ -59,7 +62,7 @@ _LATEST = {"multiprocess_mode": "mostrecent"}
 
 # Flow
 ARTICLES: dict[Status, Counter] = _by(
-    "status", Status, Counter, "articles_total", "Articles handled, and earlier ones that they moved."
+    "status", Handled, Counter, "articles_total", "Articles handled, and earlier ones that they moved."
 )
 REJECTS: dict[Reason, Counter] = _by("reason", Reason, Counter, "rejects_total", "Messages sent to the dead letters.")
 UNREADABLE_DATES = _one(Counter, "unreadable_dates_total", "Dates that could not be read and count as absent.")
@@ -81,6 +84,9 @@ CLUSTER_EVENTS: dict[Event, Counter] = _by("event", Event, Counter, "cluster_eve
 # Store
 STORED_ARTICLES = _one(Gauge, "stored_articles", "Articles in the namespace.", **_LATEST)
 EXPIRED = _one(Counter, "expired_articles_total", "Articles removed at the end of their retention.")
+MISSING_MESSAGES = _one(
+    Gauge, "missing_messages", "Messages that a rebuild could not read, until they would have expired.", **_LATEST
+)
 REDIS_MEMORY = _one(Gauge, "redis_memory_bytes", "Memory that Redis uses, over all primaries.", **_LATEST)
 REDIS_MEMORY_LIMIT = _one(
     Gauge, "redis_memory_limit_bytes", "The lower of maxmemory and --max-memory; 0 if neither is set.", **_LATEST
@@ -100,6 +106,15 @@ RECOVERIES: dict[Recovery, Counter] = _by(
     "cause", Recovery, Counter, "recoveries_total", "Times that work resumed from the offsets in Redis."
 )
 PAUSED: dict[Pause, Gauge] = _by("cause", Pause, Gauge, "paused", "1 while any worker is not consuming.", **_HIGHEST)
+
+
+def timed(stage: Any) -> AbstractContextManager[object]:
+    return STAGE_SECONDS[stage].time()
+
+
+def set_paused(cause: Pause | None) -> None:
+    for name, gauge in PAUSED.items():
+        gauge.set(name == cause)
 
 
 def observe_latencies(seconds: ArrayLike) -> None:

@@ -1,6 +1,7 @@
 """How far each input partition has been applied, and who may apply more."""
 
 from collections.abc import Sequence
+from datetime import timedelta
 
 import msgspec
 
@@ -21,12 +22,29 @@ class Span(msgspec.Struct, frozen=True):
     partition: str
     token: int
     origin: int  # Where the namespace began to read.
-    linked: int  # What Link has applied. Messages before it are read again only to refill a shard.
+    linked: int  # What is committed. Messages before it are read again only to refill a shard.
     start: int
     stop: int
 
     def following(self, stop: int) -> "Span":
         return msgspec.structs.replace(self, linked=max(self.linked, self.stop), start=self.stop, stop=stop)
+
+
+class Gap(msgspec.Struct, frozen=True):
+    """The first messages of a topic, which a namespace never read although they may be within its retention."""
+
+    topic: str
+    removed: int
+    skipped: int
+
+    def __str__(self) -> str:
+        causes = {"Kafka no longer holds": self.removed, "--start skips": self.skipped}
+        named = ", and ".join(f"{cause} {count:,}" for cause, count in causes.items() if count)
+        return f"the namespace lacks the articles in the first messages of {self.topic}: {named}"
+
+
+def recorded_gaps(namespace: Namespace) -> list[Gap]:
+    return [msgspec.json.decode(gap, type=Gap) for gap in namespace.client.hvals(namespace.key("gaps"))]
 
 
 def partition_name(topic: str, number: int) -> str:
@@ -43,6 +61,21 @@ class Partitions:
         """The id that the topic had when this namespace first read it."""
         found = self._client.hget(self._namespace.key("topics"), topic)
         return found.decode() if found is not None else None
+
+    def identify(self, topic: str, topic_id: str) -> None:
+        self._client.hset(self._namespace.key("topics"), topic, topic_id)
+
+    def prove(self, topic: str) -> None:
+        """Note that the topic has given a valid article."""
+        self._client.sadd(self._namespace.key("proven"), topic)
+
+    def is_proven(self, topic: str) -> bool:
+        return bool(self._client.sismember(self._namespace.key("proven"), topic))
+
+    def record_gap(self, gap: Gap, retention: timedelta) -> None:
+        """It matters until the missing articles would have expired."""
+        self._client.hset(self._namespace.key("gaps"), gap.topic, msgspec.json.encode(gap))
+        self._client.pexpire(self._namespace.key("gaps"), retention)
 
     def unknown(self, names: Sequence[str]) -> bool:
         """Whether any of these partitions has no offset yet."""

@@ -8,11 +8,14 @@ from typing import TYPE_CHECKING, Self
 
 from newsfold.consumers import metrics
 from newsfold.consumers.jobs.expiry import Expiry
+from newsfold.consumers.kafka.broker import Broker
+from newsfold.consumers.kafka.settings import DEFAULT_RETENTION
 from newsfold.consumers.pipeline.pipeline import Pipeline
 from newsfold.consumers.service.settings import Plan
 from newsfold.state.connection import plain_errors
 from newsfold.state.lease import Lease
 from newsfold.state.models.status import model_status
+from newsfold.state.partitions import recorded_gaps
 from newsfold.state.queries.usage import MEGABYTE, article_count, memory
 from newsfold.state.retention.retention import retention
 from newsfold.stream.clock import MILLISECOND, now
@@ -30,7 +33,7 @@ STOP_SECONDS = 2  # A job that takes longer is cut off, as a crash would cut it 
 
 
 class Background:
-    def __init__(self, plan: Plan, pipeline: Callable[[], Pipeline]) -> None:
+    def __init__(self, plan: Plan, broker: Broker, pipeline: Callable[[], Pipeline]) -> None:
         self._plan, self._pipeline = plan, pipeline
         self._namespace = pipeline().namespace
         self._stop = threading.Event()
@@ -86,7 +89,7 @@ class Background:
             if not self._lease.hold():
                 break
             expiry = Expiry(self._pipeline())
-            more = expiry.step(started - retention(self._namespace) // MILLISECOND, started)
+            more = expiry.step(started - (retention(self._namespace) or DEFAULT_RETENTION) // MILLISECOND, started)
             metrics.EXPIRED.inc(expiry.expired)
         return EXPIRY_SECONDS
 
@@ -96,6 +99,7 @@ class Background:
         metrics.REDIS_MEMORY.set(used)
         metrics.REDIS_MEMORY_LIMIT.set(min(filter(None, limits), default=0))
         metrics.STORED_ARTICLES.set(article_count(self._namespace))
+        metrics.MISSING_MESSAGES.set(sum(gap.removed + gap.skipped for gap in recorded_gaps(self._namespace)))
         status = model_status(self._namespace)
         if status.recentered_at:
             metrics.MODEL_TIME["topics"].set(status.recentered_at / 1000)

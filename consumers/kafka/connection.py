@@ -4,13 +4,13 @@ import logging
 import socket
 import ssl
 from collections.abc import Callable, Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from typing import Any, TypeVar
 from urllib.parse import urlsplit
 
 from kafka import errors
 
-from newsfold.consumers.kafka.network import REFUSED_LOGINS, network
+from newsfold.consumers.kafka.patches import REFUSED_LOGINS, Network
 from newsfold.consumers.kafka.settings import KafkaSettings
 from newsfold.stream.errors import NewsfoldError, Unavailable, UsageError
 
@@ -27,17 +27,17 @@ logging.getLogger("kafka").setLevel(logging.CRITICAL + 1)
 
 
 class OffsetOutOfRange(NewsfoldError):
-    """The position asked for is no longer, or not yet, in its partition."""
+    """The position asked for is no longer, or not yet, in its partition. The message begins with the topic."""
 
 
 class Connection:
     def __init__(self, settings: KafkaSettings) -> None:
-        self._addresses = [address.strip() for address in settings.kafka.split(",")]
+        self._given = [address.strip() for address in settings.kafka.split(",")]
+        self.addresses = self._given  # With those that Kafka has named since. The last to answer comes first.
         self._tls = _tls_context(settings)
         self._where = f"Kafka at {settings.kafka}"
         protocols = ("SASL_PLAINTEXT", "SASL_SSL") if settings.kafka_user else ("PLAINTEXT", "SSL")
         self._options = {
-            "bootstrap_servers": self._addresses,
             "client_id": "newsfold",
             "bootstrap_timeout_ms": CONNECT_SECONDS * 1000,
             "request_timeout_ms": REPLY_SECONDS * 1000,
@@ -49,22 +49,33 @@ class Connection:
             "sasl_plain_password": settings.kafka_password,
         }
 
-    def open(self, kind: Callable[..., Client], **options: Any) -> Client:
-        networks = []
+    def open(self, kind: Callable[..., Client], **options: Any) -> tuple[Client, Network]:
+        """Try each address in turn. Left to itself, the library picks one and may spend all its time on it."""
+        with self.plain_errors():
+            for address in self.addresses:
+                with suppress(errors.RetriableError):
+                    return self._open_at(address, kind, options)
+        causes = [self._diagnose(address) for address in self._given]
+        if len(set(causes)) > 1:
+            causes = [f"{address}: {cause}" for address, cause in zip(self._given, causes, strict=True)]
+        raise Unavailable(f"cannot reach {self._where}: {'; '.join(dict.fromkeys(causes))}")
 
-        def kept_network(**configuration: Any) -> Any:
-            networks.append(network(**configuration))
+    def _open_at(self, address: str, kind: Callable[..., Client], options: dict[str, Any]) -> tuple[Client, Network]:
+        networks: list[Network] = []
+
+        def kept_network(**configuration: Any) -> Network:
+            networks.append(Network(**configuration))
             return networks[0]
 
-        with self.plain_errors():
-            try:
-                return kind(**self._options | options, kafka_client=kept_network)
-            except errors.KafkaError as error:
-                for opened in networks:
-                    opened.close()  # A client that fails to start leaves its thread and sockets behind.
-                if isinstance(error, errors.KafkaTimeoutError):
-                    raise Unavailable(f"cannot reach {self._where}: {self._diagnose()}") from None
-                raise
+        try:
+            client = kind(**self._options | options, bootstrap_servers=address, kafka_client=kept_network)
+        except errors.KafkaError:
+            for network in networks:
+                network.close()  # A client that fails to start leaves its thread and sockets behind.
+            raise
+        named = [(f"[{b.host}]" if ":" in b.host else b.host) + f":{b.port}" for b in networks[0].cluster.brokers()]
+        self.addresses = list(dict.fromkeys([address, *named, *self._given]))
+        return client, networks[0]
 
     @contextmanager
     def plain_errors(self) -> Iterator[None]:
@@ -83,15 +94,13 @@ class Connection:
         except errors.LogTruncationError as error:
             partition = min(error.divergent_offsets)
             raise OffsetOutOfRange(f"{partition.topic} has lost the end of partition {partition[1]}") from None
-        except (errors.RetriableError, errors.Cancelled, errors.UnknownBrokerIdError) as error:
-            raise Unavailable(f"cannot use {self._where}: {_describe(error)}") from None
         except errors.KafkaError as error:
-            raise NewsfoldError(f"{self._where} failed: {_describe(error)}") from None
+            raise Unavailable(f"cannot use {self._where}: {_describe(error)}") from None
 
-    def _diagnose(self) -> str:
-        """Why the first broker is out of reach. The library reports every cause as a timeout."""
+    def _diagnose(self, host_and_port: str) -> str:
+        """Why a broker is out of reach. The library reports every cause as a timeout."""
         try:
-            address = urlsplit(f"//{self._addresses[0]}")
+            address = urlsplit(f"//{host_and_port}")
             with socket.create_connection((address.hostname, address.port or DEFAULT_PORT), DIAGNOSE_SECONDS) as plain:
                 if self._tls:
                     self._tls.wrap_socket(plain, server_hostname=address.hostname).close()

@@ -1,16 +1,13 @@
-"""kafka-python's consumer, yielding our light messages and taking partitions strictly in turn."""
+"""kafka-python's consumer, with plain errors, taking partitions strictly in turn."""
 
-from collections.abc import Iterator
-from typing import Any
+from collections.abc import Sequence
+from typing import Any, Protocol
 
-from kafka import KafkaConsumer, OffsetAndMetadata, TopicPartition, errors
-from kafka.consumer.fetcher import Fetcher
+from kafka import KafkaConsumer, OffsetAndMetadata, TopicPartition
 from kafka.coordinator.assignors.roundrobin import RoundRobinPartitionAssignor
-from kafka.coordinator.base import MemberState
-from kafka.coordinator.consumer import ConsumerCoordinator
 
 from newsfold.consumers.kafka.connection import REPLY_SECONDS, Connection
-from newsfold.consumers.kafka.records import Message, unpack
+from newsfold.consumers.kafka.patches import mend_consumer
 
 OPTIONS = {
     "enable_auto_commit": False,
@@ -28,6 +25,20 @@ OPTIONS = {
     "metadata_max_age_ms": 30_000,
 }
 
+Headers = Sequence[tuple[str, bytes | None]]
+
+
+class Message(Protocol):
+    """What we read of the library's records."""
+
+    topic: str
+    partition: int
+    offset: int
+    timestamp: int | None  # Milliseconds since the epoch. A producer may give none, 0 or -1.
+    key: bytes | None
+    value: bytes | None  # None in a tombstone.
+    headers: Headers
+
 
 class Consumer(KafkaConsumer):  # type: ignore[misc]
     """A partition has no position until `seek` or the group's committed offset gives it one.
@@ -37,15 +48,18 @@ class Consumer(KafkaConsumer):  # type: ignore[misc]
 
     def __init__(self, connection: Connection, **options: Any) -> None:
         super().__init__(**OPTIONS | options)
-        # The library has no hook for either.
-        self._fetcher.__class__ = _Fetcher
-        self._coordinator.__class__ = _Coordinator
+        mend_consumer(self)
         self._plain_errors = connection.plain_errors
 
     def poll(self, timeout_ms: float = 0, max_records: int | None = None) -> dict[TopicPartition, list[Message]]:
         with self._plain_errors():
             messages: dict[TopicPartition, list[Message]] = super().poll(timeout_ms, max_records)
         return messages
+
+    def reached(self, part: TopicPartition) -> int:
+        """The next offset to read, which is past the markers of transactions too. It does not wait for Kafka."""
+        with self._plain_errors():
+            return int(self.position(part, timeout_ms=0) or 0)
 
     def commit_soon(self, offsets: dict[TopicPartition, int]) -> None:
         """Tell the group's observers how far we are. Neither waits nor fails: Redis holds the offsets that count."""
@@ -54,64 +68,3 @@ class Consumer(KafkaConsumer):  # type: ignore[misc]
     def close(self, autocommit: bool = False, timeout_ms: float = REPLY_SECONDS * 1000) -> None:
         with self._plain_errors():
             super().close(autocommit, timeout_ms)
-
-
-class _Coordinator(ConsumerCoordinator):  # type: ignore[misc]
-    _join_task: Any
-
-    def need_rejoin(self) -> bool:
-        # The library forgets a join under way once its cause has passed, and is left with no partitions for good.
-        return bool(self.rejoining or super().need_rejoin())
-
-    async def join_group_async(self, timeout_ms: float | None = None) -> Any:
-        # The library drops a join that ended between two polls and starts another, so the group never settles.
-        join, generation = self._join_task, self._generation
-        if join is not None and join.succeeded() and generation.protocol:
-            self._join_task = None
-            with self._lock:
-                self.rejoining = self.rejoin_needed = False
-                self.state = MemberState.STABLE
-                self._enable_heartbeat()
-            await self._on_join_complete_async(
-                generation.generation_id, generation.member_id, generation.protocol, join.value
-            )
-        return await super().join_group_async(timeout_ms)
-
-
-class _Fetcher(Fetcher):  # type: ignore[misc]
-    def _fetchable_partitions(self) -> Any:
-        # A fetch that left out a partition with unread messages could wait on idle ones, and hold that one up.
-        return [] if self._completed_fetches or self._next_partition_records else super()._fetchable_partitions()
-
-    def fetch_records(self, max_records: int, update_offsets: bool, timeout_ms: float) -> tuple[Any, bool]:
-        records, is_idle = super().fetch_records(max_records, update_offsets, timeout_ms)
-        if is_idle:  # Or a fetch has come in just now.
-            records, _ = self.fetched_records(max_records, update_offsets)
-        if records and self._fetchable_partitions():
-            self.send_fetches()  # The next fetch travels while the caller works on this one.
-        return records, is_idle
-
-    class PartitionRecords(Fetcher.PartitionRecords):  # type: ignore[misc]
-        next_fetch_offset: int
-
-        def _unpack_records(self, part: TopicPartition, records: Any, *deserializers: None) -> Iterator[Message]:
-            while (batch := records.next_batch()) is not None:
-                if not batch.validate_crc():
-                    raise errors.CorruptRecordError(f"{part.topic} is damaged at offset {self.next_fetch_offset}")
-                if batch.magic < 2 or self._is_for_readers(batch):
-                    for message in unpack(part.topic, part.partition, batch):
-                        self.next_fetch_offset = message.offset + 1
-                        yield message
-                if batch.magic >= 2:
-                    self.next_fetch_offset = batch.next_offset  # Past any records that compaction has removed.
-            self.drain()
-
-        def _is_for_readers(self, batch: Any) -> bool:
-            """False for a transaction's marker and for the messages of an aborted one."""
-            self.leader_epoch = batch.leader_epoch
-            if not batch.is_transactional:
-                return not batch.is_control_batch
-            self._consume_aborted_transactions_up_to(batch.last_offset)
-            if batch.is_control_batch and any(marker.abort for marker in batch):
-                self.aborted_producer_ids.discard(batch.producer_id)
-            return not (batch.is_control_batch or self._is_batch_aborted(batch))

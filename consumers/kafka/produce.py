@@ -1,5 +1,6 @@
 """Feeds keyed messages to a topic."""
 
+import threading
 import time
 from collections.abc import Iterable, Iterator
 from concurrent.futures import ThreadPoolExecutor
@@ -8,9 +9,10 @@ from queue import Full, Queue
 from typing import NamedTuple
 
 from newsfold.consumers.kafka.broker import Broker
-from newsfold.consumers.kafka.sender import TooLarge
+from newsfold.consumers.kafka.sender import Sender, TooLarge
+from newsfold.stream.errors import NewsfoldError
 
-Keyed = tuple[bytes, bytes]
+Pair = tuple[bytes, bytes]  # Key and value.
 
 # Tells the service to leave its own --field mapping aside, so that one settings file can serve both commands.
 ALREADY_MAPPED = ("newsfold-fields", b"standard")
@@ -24,17 +26,18 @@ class Produced(NamedTuple):
     too_large: list[bytes]  # The keys of those that the topic refused.
 
 
-def produce(broker: Broker, topic: str, messages: Iterable[Keyed], rate: float | None = None) -> Produced:
+def produce(broker: Broker, topic: str, messages: Iterable[Pair], rate: float | None = None) -> Produced:
     """Send each (key, value), at most `rate` a second. Creates a missing topic.
 
     A thread sends whatever is waiting, so a message from a slow pipe never waits for the next.
     """
     broker.ensure_topics([topic])
-    waiting: Queue[Keyed | None] = Queue(MOST_WAITING)
-    with ThreadPoolExecutor(1) as thread:
-        sending = thread.submit(_send, broker, topic, waiting)
+    waiting: Queue[Pair | None] = Queue(MOST_WAITING)
+    interrupted = threading.Event()
+    with broker.sender(interrupted.is_set) as sender, ThreadPoolExecutor(1) as thread:
+        sending = thread.submit(_send, sender, topic, waiting)
 
-        def hand_over(message: Keyed | None) -> bool:
+        def hand_over(message: Pair | None) -> bool:
             while not sending.done():
                 with suppress(Full):
                     waiting.put(message, timeout=CHECK_SECONDS)
@@ -43,12 +46,16 @@ def produce(broker: Broker, topic: str, messages: Iterable[Keyed], rate: float |
 
         try:
             all(map(hand_over, _paced(messages, rate) if rate else messages))
+            hand_over(None)
+            return sending.result()
+        except KeyboardInterrupt:
+            interrupted.set()
+            raise
         finally:
             hand_over(None)
-        return sending.result()
 
 
-def _paced(messages: Iterable[Keyed], rate: float) -> Iterator[Keyed]:
+def _paced(messages: Iterable[Pair], rate: float) -> Iterator[Pair]:
     due = time.monotonic()
     for message in messages:
         if (early := due - time.monotonic()) > 0:
@@ -57,18 +64,19 @@ def _paced(messages: Iterable[Keyed], rate: float) -> Iterator[Keyed]:
         due = max(due, time.monotonic() - CATCH_UP_SECONDS) + 1 / rate
 
 
-def _send(broker: Broker, topic: str, waiting: Queue[Keyed | None]) -> Produced:
-    count, is_open = 0, True
+def _send(sender: Sender, topic: str, waiting: Queue[Pair | None]) -> Produced:
+    is_open = True
     too_large: list[bytes] = []
-    with broker.sender() as sender:
-        while is_open:
-            batch = [waiting.get(), *(waiting.get() for _ in range(waiting.qsize()))]
-            is_open = batch[-1] is not None
-            for key, value in filter(None, batch):
-                sender.send(topic, key, value, [ALREADY_MAPPED])
-                count += 1
-            try:
-                sender.flush()
-            except TooLarge as error:
-                too_large += filter(None, error.keys)
-    return Produced(count - len(too_large), too_large)
+    while is_open:
+        batch = [waiting.get(), *(waiting.get() for _ in range(waiting.qsize()))]
+        is_open = batch[-1] is not None
+        for key, value in filter(None, batch):
+            sender.send(topic, key, value, [ALREADY_MAPPED])
+        try:
+            sender.flush()
+        except TooLarge as error:
+            too_large += filter(None, error.keys)
+        except NewsfoldError as error:
+            again = "sending them all again does no harm"
+            raise type(error)(f"{error}. Sent {sender.delivered:,} articles to {topic} before; {again}") from None
+    return Produced(sender.delivered, too_large)

@@ -2,21 +2,24 @@
 
 import time
 from collections import defaultdict
+from collections.abc import Callable
 from contextlib import suppress
 from typing import Any, Self
 
 from kafka import KafkaProducer, TopicPartition, errors
-from kafka.producer.producer_batch import ProducerBatch
-from kafka.record.memory_records import MemoryRecordsBuilder
 
+from newsfold.consumers.kafka.batches import Keyed, hand_over, key_hash, make_batch
 from newsfold.consumers.kafka.connection import REPLY_SECONDS, Connection
-from newsfold.consumers.kafka.records import Headers, Outgoing, key_hash, pack
+from newsfold.consumers.kafka.consumer import Headers
+from newsfold.consumers.kafka.patches import abandon
 from newsfold.stream.errors import NewsfoldError
 
-DELIVERY_SECONDS = 8  # Retries included: enough for a partition to get a new leader.
-CLOSE_SECONDS = 0.5  # A thread that is stuck on a silent broker ends by itself later.
+DELIVERY_SECONDS = 120  # Kafka's own default, retries included. Time under a quota does not count.
+ACKNOWLEDGE_SECONDS = 15  # A leader waits for a dead follower until that broker's session of 9 s is over.
+LOOK_SECONDS = 0.25  # While it waits: how soon it notices a quota, or that it should give up.
+METADATA_ATTEMPTS = 4  # Together they outlast a request to a broker that has gone silent.
+NEVER_MS = 2**31 - 1
 BATCH_BYTES = 900_000  # Under a broker's default limit of 1 MiB.
-LARGEST_MESSAGE = 64 << 20  # A broker's default limit for a request is 100 MiB.
 CUT = "original-size"
 OPTIONS = {
     "enable_idempotence": True,
@@ -24,7 +27,8 @@ OPTIONS = {
     "compression_type": "lz4",
     "metrics_enabled": False,
     "max_block_ms": REPLY_SECONDS * 1000,
-    "delivery_timeout_ms": DELIVERY_SECONDS * 1000,
+    "request_timeout_ms": ACKNOWLEDGE_SECONDS * 1000,
+    "delivery_timeout_ms": NEVER_MS,
     "max_request_size": 8 * BATCH_BYTES,
 }
 TOO_LARGE = (errors.MessageSizeTooLargeError, errors.RecordListTooLargeError)
@@ -45,13 +49,15 @@ class Sender:
     A dead letter that its topic refuses as too large is cut until it fits, and gets an `original-size` header.
     """
 
-    def __init__(self, connection: Connection, dead_letter_topic: str) -> None:
-        self._connection = connection
+    def __init__(self, connection: Connection, dead_letter_topic: str, gives_up: Callable[[], bool]) -> None:
+        """`gives_up` can end a wait for Kafka early."""
+        self._connection, self._gives_up = connection, gives_up
         self._dead_letter_topic = dead_letter_topic
         self._producer: Any = None
-        self._waiting: defaultdict[str, list[Outgoing]] = defaultdict(list)
+        self._waiting: defaultdict[str, list[Keyed]] = defaultdict(list)
         self._batch_bytes: defaultdict[str, int] = defaultdict(lambda: BATCH_BYTES)
         self._flushes = 0
+        self.delivered = 0  # How many messages Kafka has acknowledged.
 
     def send(self, topic: str, key: bytes | None, value: bytes | None, headers: Headers = ()) -> None:
         """Nothing leaves before `flush`."""
@@ -82,10 +88,7 @@ class Sender:
         """Drop the connection. The next `flush` opens another."""
         producer, self._producer = self._producer, None
         if producer:
-            producer._sender.force_close()  # Its own `close` would first wait for what cannot be delivered.
-            producer._sender.join(CLOSE_SECONDS)
-            with suppress(errors.KafkaError):
-                producer.close(timeout=0)
+            abandon(producer)
 
     def __enter__(self) -> Self:
         return self
@@ -95,22 +98,24 @@ class Sender:
 
     def _connected(self) -> Any:
         if self._producer is None:
-            self._producer = self._connection.open(KafkaProducer, **OPTIONS)
-            self._producer._sender._can_split = lambda batch, error: False  # Its way needs a future a message.
+            self._producer, self._network = self._connection.open(KafkaProducer, **OPTIONS)
         return self._producer
 
     def _partition_count(self, topic: str) -> int:
-        try:
-            return len(self._connected().partitions_for(topic))
-        except errors.KafkaTimeoutError:
-            raise errors.KafkaTimeoutError(f"found no topic {topic} in {REPLY_SECONDS} s") from None
+        producer = self._connected()
+        for _ in range(METADATA_ATTEMPTS):
+            with suppress(errors.KafkaTimeoutError):
+                return len(producer.partitions_for(topic))
+            if self._gives_up():
+                break
+        raise errors.KafkaTimeoutError(f"found no topic {topic}")
 
-    def _partition(self, waiting: dict[str, list[Outgoing]]) -> dict[TopicPartition, list[Outgoing]]:
+    def _partition(self, waiting: dict[str, list[Keyed]]) -> dict[TopicPartition, list[Keyed]]:
         self._flushes += 1
-        queues: dict[TopicPartition, list[Outgoing]] = {}
+        queues: dict[TopicPartition, list[Keyed]] = {}
         for topic, messages in waiting.items():
             count = self._partition_count(topic)
-            parts: list[list[Outgoing]] = [[] for _ in range(count)]
+            parts: list[list[Keyed]] = [[] for _ in range(count)]
             for message in messages:
                 parts[(self._flushes if message[0] is None else key_hash(message[0])) % count].append(message)
             queues |= {TopicPartition(topic, number): part for number, part in enumerate(parts) if part}
@@ -118,7 +123,7 @@ class Sender:
 
     def _send_round(
         self,
-        queues: dict[TopicPartition, list[Outgoing]],
+        queues: dict[TopicPartition, list[Keyed]],
         offsets: dict[TopicPartition, int],
         refused: dict[str, list[bytes | None]],
     ) -> None:
@@ -126,8 +131,8 @@ class Sender:
         producer = self._connected()
         for topic in {part.topic for part in queues}:
             self._partition_count(topic)  # A new producer has yet to learn the leaders.
-        batches = [_batch(producer, part, queue, self._batch_bytes[part.topic]) for part, queue in queues.items()]
-        _deliver(producer, [batch for batch, _ in batches])
+        batches = [make_batch(producer, part, queue, self._batch_bytes[part.topic]) for part, queue in queues.items()]
+        self._deliver([batch for batch, _ in batches])
         for batch, size in batches:
             part, count = batch.topic_partition, batch.record_count
             first_offset, _, error_of = batch.produce_future.value
@@ -145,33 +150,23 @@ class Sender:
             else:
                 refused[part.topic].append(queues[part].pop(0)[0])
 
-
-def _batch(producer: Any, part: TopicPartition, messages: list[Outgoing], most_bytes: int) -> tuple[Any, int]:
-    """A batch in the state that appending its messages one by one would have left it in, and its unpacked size."""
-    data, count = pack(messages, most_bytes)
-    records = MemoryRecordsBuilder(2, producer.config["compression_attrs"], batch_size=0)
-    records.skip(count)
-    builder = records._builder
-    builder._buffer += data
-    builder._num_records, builder._last_offset = count, count - 1
-    builder._first_timestamp = builder._max_timestamp = time.time_ns() // 1_000_000
-    return ProducerBatch(part, records), len(data)
-
-
-def _deliver(producer: Any, batches: list[Any]) -> None:
-    accumulator = producer._accumulator
-    for batch in batches:
-        with accumulator._tp_lock(batch.topic_partition):
-            accumulator._incomplete.add(batch)
-            accumulator._batches[batch.topic_partition].append(batch)
-    producer._sender.wakeup()
-    deadline = time.monotonic() + DELIVERY_SECONDS
-    for batch in batches:
-        if not batch.produce_future.wait(max(0, deadline - time.monotonic())):
-            raise errors.KafkaTimeoutError(f"{batch.topic_partition.topic} took nothing for {DELIVERY_SECONDS} s")
+    def _deliver(self, batches: list[Any]) -> None:
+        hand_over(self._producer, batches)
+        deadline = time.monotonic() + DELIVERY_SECONDS
+        try:
+            for batch in batches:
+                while not batch.produce_future.wait(LOOK_SECONDS):
+                    if self._network.is_throttled():
+                        deadline = time.monotonic() + DELIVERY_SECONDS
+                    if time.monotonic() > deadline or self._gives_up():
+                        raise errors.KafkaTimeoutError(f"{batch.topic_partition.topic} took nothing in time")
+                    self._partition_count(batch.topic_partition.topic)  # It may have been deleted.
+        finally:
+            done = [batch for batch in batches if batch.produce_future.is_done]
+            self.delivered += sum(batch.record_count for batch in done if batch.produce_future.value[-1] is None)
 
 
-def _halved(key: bytes | None, value: bytes | None, headers: Headers) -> Outgoing:
+def _halved(key: bytes | None, value: bytes | None, headers: Headers) -> Keyed:
     if CUT not in dict(headers):
         headers = [*headers, (CUT, b"%d" % len(value or b""))]
     if key and len(key) > len(value or b""):

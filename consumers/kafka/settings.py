@@ -1,7 +1,7 @@
 """How to reach Kafka, and the names that newsfold uses there."""
 
 import re
-from datetime import UTC, datetime
+from datetime import UTC, datetime, timedelta
 from pathlib import Path
 from typing import Annotated, Literal, Self
 
@@ -10,6 +10,7 @@ from msgspec.structs import replace
 from newsfold.stream.errors import UsageError
 from newsfold.stream.settings import Settings, about
 
+DEFAULT_RETENTION = timedelta(days=30)  # The service's, for a namespace that was never given one.
 TOPIC = r"^[A-Za-z0-9._-]{1,184}\Z"  # Kafka allows 249 characters, and a namespace adds up to 65.
 
 
@@ -29,9 +30,12 @@ class KafkaSettings(Settings, frozen=True):
     input_topic: Annotated[tuple[str, ...], about("Topic of articles.", min_length=1)] = ("news.articles",)
     results_topic: Annotated[str, about("Topic of results.", pattern=TOPIC)] = "news.clusters"
     events_topic: Annotated[str, about("Topic of merges and splits.", pattern=TOPIC)] = "news.cluster-events"
+    stories_topic: Annotated[
+        str | None, about("Also publish each changed story to this topic, keyed by story id.", pattern=TOPIC)
+    ] = None
     dead_letter_topic: Annotated[str, about("Topic of rejected messages.", pattern=TOPIC)] = "news.dead-letters"
     corrections_topic: Annotated[
-        str, about("Journal of deletions and separations, shared by all namespaces.", pattern=TOPIC)
+        str, about("Journal of editors' corrections, shared by all namespaces.", pattern=TOPIC)
     ] = "news.corrections"
     group: Annotated[str, about("Consumer group.", min_length=1)] = "newsfold"
     start: Annotated[str, about("Where a first run begins: earliest, latest or an ISO 8601 time.")] = "earliest"
@@ -51,12 +55,18 @@ class KafkaSettings(Settings, frozen=True):
             if not re.match(TOPIC, name):
                 raise UsageError(f"--input-topic {name!r} may hold only letters, digits, '.', '_' and '-'")
         if len(set(self.topics)) < len(self.topics):
-            raise UsageError("the input, results, events, dead-letter and corrections topics must all differ")
+            raise UsageError("the input, results, events, stories, dead-letter and corrections topics must all differ")
         self.start_time()
 
     @property
     def topics(self) -> tuple[str, ...]:
-        return *self.input_topic, self.results_topic, self.events_topic, self.dead_letter_topic, self.corrections_topic
+        return *self.input_topic, *self.own_topics
+
+    @property
+    def own_topics(self) -> tuple[str, ...]:
+        """Those that only the service writes to."""
+        stories = [self.stories_topic] if self.stories_topic else []
+        return self.results_topic, self.events_topic, *stories, self.dead_letter_topic, self.corrections_topic
 
     def start_time(self) -> datetime | None:
         """`start` if it is a time. One without an offset is in UTC."""
@@ -72,5 +82,9 @@ class KafkaSettings(Settings, frozen=True):
         """These settings with the group and output topics of `namespace`, so that it can run beside the others."""
         if namespace == "default":
             return self
-        own = ("group", "results_topic", "events_topic", "dead_letter_topic")
-        return replace(self, **{name: f"{getattr(self, name)}.{namespace}" for name in own})
+        own = ("group", "results_topic", "events_topic", "stories_topic", "dead_letter_topic")
+        return replace(self, **{name: f"{value}.{namespace}" for name in own if (value := getattr(self, name))})
+
+
+class ProduceSettings(Settings, frozen=True):
+    rate: Annotated[float, about("Articles a second that `produce` sends at most. 0 is no limit.", ge=0)] = 0

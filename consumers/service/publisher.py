@@ -1,21 +1,20 @@
-"""Carries the outbox to Kafka, and sees to it that each article's last result there is its current one."""
+"""Carries the outbox to Kafka while the next batch is applied, and sees to it that each last result is current."""
 
-from collections.abc import Iterator
-from contextlib import closing
+from collections import Counter, deque
+from collections.abc import Sequence
+from concurrent.futures import Future, ThreadPoolExecutor, wait
 
 import msgspec
+import numpy as np
 
 from newsfold.consumers import metrics
-from newsfold.consumers.kafka.broker import Broker, Message, Sender, TopicPartition
-from newsfold.consumers.service.messages import Journaled
-from newsfold.state.graph.link import Change
+from newsfold.consumers.kafka.broker import Broker, Sender
 from newsfold.state.namespace import Namespace
-from newsfold.state.outbox.outbox import Mail, Outbox
-from newsfold.stream.errors import Unavailable
+from newsfold.state.outbox.outbox import Outbox, Outgoing
+from newsfold.state.outbox.outdated import requeue_outdated
+from newsfold.stream.clock import now
+from newsfold.stream.corrections import journal_message
 from newsfold.stream.results import Result
-
-SCAN_WAIT_MS = 200
-SCAN_PATIENCE = 50  # Empty polls in a row.
 
 encode = msgspec.json.Encoder().encode
 decode_result = msgspec.json.Decoder(Result).decode
@@ -23,33 +22,45 @@ decode_result = msgspec.json.Decoder(Result).decode
 
 class Publisher:
     def __init__(self, namespace: Namespace, broker: Broker, sender: Sender) -> None:
-        self._name = namespace.name
-        self._outbox = Outbox(namespace)
-        self._broker = broker
-        self._sender = sender
-        self._topics = broker.settings
+        self._namespace, self._outbox = namespace, Outbox(namespace)
+        self._broker, self._sender, self._topics = broker, sender, broker.settings
+        self._thread = ThreadPoolExecutor(1, "publisher")
+        self._drains: deque[Future[None]] = deque()
 
-    def drain(self, blank: Change) -> None:
-        more = True
-        while more and (mail := self._outbox.take()).entries:
-            self._send(mail)
-            more = self._outbox.finish(mail, blank)
-            metrics.RESULTS_PUBLISHED.inc(len(mail.results))
-            metrics.ARTICLES["moved"].inc(sum(result.status == "moved" for result in mail.results))
-            metrics.DUPLICATES.inc(sum(result.is_duplicate and result.status == "new" for result in mail.results))
-            for event in mail.events:
-                metrics.CLUSTER_EVENTS[event.event].inc()
+    def publish(self, received: Sequence[int] = ()) -> None:
+        """Begin on all that is in the outbox. `received` has the times of the messages that this answers."""
+        self._drains.append(self._thread.submit(self._drain, received))
+
+    def catch_up(self, behind: int = 0) -> None:
+        """Wait until at most this many calls of `publish` are unfinished, and raise what any of them met."""
+        while self._drains and (len(self._drains) > behind or self._drains[0].done()):
+            self._drains.popleft().result()
+
+    def abandon(self) -> None:
+        """Wait for the send that is under way, however it ends. The rest stays in the outbox."""
+        wait([drain for drain in reversed(self._drains) if not drain.cancel()])
+        self._drains.clear()
+
+    def close(self) -> None:
+        self._thread.shutdown()
 
     def marks(self) -> str:
         """The end of the results topic, to be stored with the offsets."""
         ends = self._broker.end_offsets([self._topics.results_topic])
         return encode({part.partition: offset for part, offset in ends.items()}).decode()
 
-    def repair(self, marks: list[dict[int, int]], blank: Change) -> None:
+    def repair(self, marks: list[dict[int, int]]) -> None:
         """Results past the stored marks may rest on writes that Redis has lost. Outrank those that are wrong."""
+        if not marks:
+            return
+        topics = [self._topics.results_topic]
+        starts = {
+            part: max(first, min(mark.get(part.partition, 0) for mark in marks))
+            for part, first in self._broker.first_offsets(topics).items()
+        }
         last: dict[str, Result] = {}
         highest: dict[str, Result] = {}
-        for message in self._since(marks) if marks else ():
+        for message in self._broker.read(starts, self._broker.end_offsets(topics)):
             try:
                 result = decode_result(message.value or b"")
             except ValueError:
@@ -57,35 +68,35 @@ class Publisher:
             last[result.id] = result
             highest[result.id] = max(result, highest.get(result.id, result), key=lambda r: r.version or 0)
         outranking = [result for id, result in highest.items() if result is not last[id]]
-        self._outbox.requeue_outdated([*last.values(), *outranking], blank)
+        requeue_outdated(self._namespace, [*last.values(), *outranking])
 
-    def _send(self, mail: Mail) -> None:
+    def _drain(self, received: Sequence[int]) -> None:
+        more = True
+        while more and (outgoing := self._outbox.take()).entries:
+            with metrics.STAGE_SECONDS["produce"].time():
+                self._send(outgoing)
+            if self._outbox.overtaken(outgoing):
+                requeue_outdated(self._namespace, outgoing.results)
+            more = self._outbox.finish(outgoing)
+            _count(outgoing)
+        if received:
+            metrics.observe_latencies((now() - np.array(received)) / 1000)
+
+    def _send(self, outgoing: Outgoing) -> None:
         send, topics = self._sender.send, self._topics
-        for result in mail.results:
+        for result in outgoing.results:
             send(topics.results_topic, result.id.encode(), encode(result))
-        for event in mail.events:
+        for event in outgoing.events:
             send(topics.events_topic, event.cluster_id.encode(), encode(event))
-        for correction in mail.corrections:
-            entry = Journaled(correction.action, correction.ids, correction.at, self._name)
-            send(topics.corrections_topic, entry.key, encode(entry))
+        for correction in outgoing.corrections:
+            send(topics.corrections_topic, *journal_message(correction, self._namespace.name))
         self._sender.flush()
 
-    def _since(self, marks: list[dict[int, int]]) -> Iterator[Message]:
-        topic = self._topics.results_topic
-        firsts, ends = self._broker.first_offsets([topic]), self._broker.end_offsets([topic])
-        starts = {part: max(firsts[part], min(mark.get(part.partition, 0) for mark in marks)) for part in ends}
-        unread: set[TopicPartition] = {part for part in ends if starts[part] < ends[part]}
-        if not unread:
-            return
-        with closing(self._broker.consumer(None)) as consumer:
-            consumer.assign(unread)
-            for part in unread:
-                consumer.seek(part, starts[part])
-            silent = 0
-            while any(consumer.position(part) < ends[part] for part in unread):
-                found = consumer.poll(SCAN_WAIT_MS, 5000)
-                silent = 0 if found else silent + 1
-                if silent > SCAN_PATIENCE:
-                    raise Unavailable(f"cannot read {topic}")
-                for messages in found.values():
-                    yield from messages
+
+def _count(outgoing: Outgoing) -> None:
+    kinds = Counter([(result.status, result.is_duplicate) for result in outgoing.results])
+    metrics.RESULTS_PUBLISHED.inc(len(outgoing.results))
+    metrics.ARTICLES["moved"].inc(kinds["moved", False] + kinds["moved", True])
+    metrics.DUPLICATES.inc(kinds["new", True])
+    for event, count in Counter(event.event for event in outgoing.events).items():
+        metrics.CLUSTER_EVENTS[event].inc(count)

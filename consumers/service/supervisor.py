@@ -1,6 +1,5 @@
 """Runs the workers as processes, replaces any that die, and knows how each is doing."""
 
-import ctypes
 import logging
 import multiprocessing
 import os
@@ -14,50 +13,37 @@ from pathlib import Path
 from typing import Any
 
 from newsfold.consumers.runtime import tune_runtime
+from newsfold.consumers.service.pulse import Pulse
 from newsfold.consumers.service.settings import Plan
-from newsfold.stream.errors import NewsfoldError, Unavailable
+from newsfold.stream.errors import NewsfoldError
 
 log = logging.getLogger(__name__)
 
 SPAWN = multiprocessing.get_context("spawn")  # Kafka's clients do not survive a fork.
 WATCH_SECONDS = 0.1
 RESTART_SECONDS = 1
-SILENT_SECONDS = 30  # Past this without a turn, a worker is not ready.
+SLOW_SECONDS = 10  # Past this in one step, a worker is not ready.
 STUCK_SECONDS = 600  # Past this it is not healthy. The first start compiles kernels, which takes a while.
 STOP_SECONDS = 20
 REFUSED = 64  # A worker's exit status when it has said why it cannot go on.
-NOTE_BYTES = 1024
-
-
-class Pulse(ctypes.Structure):
-    """What a worker shares with the supervisor."""
-
-    _fields_ = (("at", ctypes.c_double), ("note", ctypes.c_char * NOTE_BYTES))
-
-    def set(self, note: str) -> None:
-        self.at, self.note = time.time(), note.encode(errors="replace")[:NOTE_BYTES]
 
 
 class Supervisor:
-    def __init__(self, plan: Plan, metrics_folder: Path, start_logging: Callable[[], None]) -> None:
+    def __init__(self, plan: Plan, metrics_folder: Path, start_logging: Callable[[], None], gaps: list[str]) -> None:
         os.environ["PROMETHEUS_MULTIPROC_DIR"] = str(metrics_folder)
         self._plan, self._folder, self._start_logging = plan, metrics_folder, start_logging
         self._pulses: list[Any] = [SPAWN.RawValue(Pulse) for _ in range(plan.recipe.pipeline.workers)]
         self._processes = [self._start(number) for number in range(len(self._pulses))]
+        self._gaps = gaps
 
     def run(self, stop: threading.Event) -> None:
         """Until `stop` is set, or a worker meets what only an operator can put right."""
-        from newsfold.consumers import metrics
-
         while not stop.wait(WATCH_SECONDS):
             for number, process in enumerate(self._processes):
                 if process.exitcode == REFUSED:
-                    raise NewsfoldError(self._pulses[number].note.decode(errors="replace"))
+                    raise NewsfoldError(self._pulses[number].trouble)
                 if process.exitcode is not None:
-                    log.warning("worker %d exited with status %d; starting another", number, process.exitcode)
-                    self._pulses[number].set("restarting")
-                    metrics.forget_worker(process.pid or 0, self._folder)
-                    metrics.RECOVERIES["worker_exit"].inc()
+                    self._record_exit(number)
                     if not stop.wait(RESTART_SECONDS):
                         self._processes[number] = self._start(number)
 
@@ -75,20 +61,31 @@ class Supervisor:
         return metrics.exposition(self._folder)
 
     def unready(self) -> list[str]:
-        notes = [pulse.note.decode(errors="replace") for pulse in self._pulses]
-        return [f"worker {number}: {note}" for number, note in enumerate(notes) if note] or self._silent(SILENT_SECONDS)
+        return self._each(lambda pulse: pulse.trouble or pulse.delay(SLOW_SECONDS))
 
     def unhealthy(self) -> list[str]:
-        return self._silent(STUCK_SECONDS)
+        return self._each(lambda pulse: pulse.delay(STUCK_SECONDS))
 
-    def _silent(self, seconds: float) -> list[str]:
-        late = [number for number, pulse in enumerate(self._pulses) if time.time() - pulse.at > seconds]
-        return [f"worker {number}: silent for over {seconds} s" for number in late]
+    def cautions(self) -> list[str]:
+        return self._gaps[:]
+
+    def _each(self, reason: Callable[[Pulse], str]) -> list[str]:
+        return [f"worker {number}: {why}" for number, why in enumerate(map(reason, self._pulses)) if why]
+
+    def _record_exit(self, number: int) -> None:
+        from newsfold.consumers import metrics
+
+        process = self._processes[number]
+        log.warning("worker %d exited with status %d; starting another", number, process.exitcode)
+        self._pulses[number].report(f"restarting, after it exited with status {process.exitcode}")
+        metrics.forget_worker(process.pid or 0, self._folder)
+        metrics.RECOVERIES["worker_exit"].inc()
 
     def _start(self, number: int) -> BaseProcess:
-        self._pulses[number].set("starting")
-        arguments = (self._plan, self._pulses[number], self._start_logging)
-        process = SPAWN.Process(target=_work, args=arguments, name=f"worker-{number}")
+        pulse = self._pulses[number]
+        pulse.begin("starting")
+        pulse.report(pulse.trouble or "starting")
+        process = SPAWN.Process(target=_work, args=(self._plan, pulse, self._start_logging), name=f"worker-{number}")
         process.start()
         log.info("worker %d is process %d", number, process.pid)
         return process
@@ -98,23 +95,19 @@ def _work(plan: Plan, pulse: Pulse, start_logging: Callable[[], None]) -> None:
     signal.signal(signal.SIGINT, signal.SIG_IGN)  # The supervisor hears the terminal's Ctrl-C too.
     start_logging()
     tune_runtime()
-    from newsfold.consumers.service.worker import RETRY_SECONDS, Worker
-    from newsfold.state.connection import plain_errors
+    from newsfold.consumers.service.worker import Worker
 
     parent, told_to_stop = multiprocessing.parent_process(), threading.Event()
 
     def stopping() -> bool:
         return told_to_stop.is_set() or not (parent and parent.is_alive())
 
-    while not stopping():
-        try:
-            with plain_errors(plan.redis):
-                worker = Worker(plan, pulse.set)
-            signal.signal(signal.SIGTERM, lambda *_: told_to_stop.set())
-            worker.run(stopping)
-        except Unavailable as error:
-            pulse.set(str(error))
-            time.sleep(RETRY_SECONDS)
-        except NewsfoldError as error:
-            pulse.set(str(error))
-            sys.exit(REFUSED)
+    def on_first_join() -> None:
+        # Before that there is nothing to tidy, and the signal may as well end a long compilation.
+        signal.signal(signal.SIGTERM, lambda *_: told_to_stop.set())
+
+    try:
+        Worker(plan, pulse, stopping).run(on_first_join)
+    except NewsfoldError as error:
+        pulse.report(str(error))
+        sys.exit(REFUSED)

@@ -1,25 +1,35 @@
 """Commands that keep running: the service, and its API and console alone."""
 
 import functools
+import logging
 import signal
 import threading
-from contextlib import ExitStack, closing
+from contextlib import ExitStack, closing, suppress
 from pathlib import Path
 from tempfile import TemporaryDirectory
+from typing import TYPE_CHECKING
 
 import click
+from msgspec.structs import replace
 
 from newsfold.cli.options import Config, configured
-from newsfold.cli.store import any_namespace, recipe, server_url
+from newsfold.cli.store import server_url
 from newsfold.consumers.kafka.settings import KafkaSettings
 from newsfold.consumers.service.settings import Plan, ServiceSettings
 from newsfold.logs import start_logging
 from newsfold.settings import RECIPE, LogSettings
 from newsfold.state.settings import StoreSettings
 from newsfold.stream.articles.settings import InputSettings
+from newsfold.stream.clock import MILLISECOND
 from newsfold.stream.copies.settings import CopySettings
+from newsfold.stream.errors import NewsfoldError
 from newsfold.stream.settings import marked
 from newsfold.web.settings import HttpSettings
+
+if TYPE_CHECKING:
+    from newsfold.consumers.kafka.broker import Broker
+
+log = logging.getLogger(__name__)
 
 
 @click.command()
@@ -27,28 +37,45 @@ from newsfold.web.settings import HttpSettings
 def run(config: Config) -> None:
     """Run the service: articles from Kafka, results to Kafka and Redis."""
     from newsfold.consumers.kafka.broker import Broker
-    from newsfold.consumers.pipeline.assembly import ensure_namespace
+    from newsfold.consumers.service.attendance import attending
     from newsfold.consumers.service.supervisor import Supervisor
+    from newsfold.engine.index import Index
+    from newsfold.state.connection import with_every_node
     from newsfold.state.retention.retention import retention
     from newsfold.stream.articles.decode import Decoder
-    from newsfold.web.server import listen, serving
 
-    name, stop = config[StoreSettings].namespace, stop_signal()
+    stop = stop_signal()
     Decoder(config[InputSettings])  # Checks them.
     with ExitStack() as stack:
+        from newsfold.web.server import listen, serving
+
         listener = stack.enter_context(listen(config[HttpSettings]))
-        url = stack.enter_context(server_url(config[StoreSettings]))
-        namespace = stack.enter_context(any_namespace(StoreSettings(redis=url, namespace=name)))
-        kafka = config[KafkaSettings].for_namespace(name)
-        plan = Plan(url, name, kafka, config[InputSettings], config[ServiceSettings], recipe(config))
-        ensure_namespace(namespace, plan.recipe)
-        with Broker(kafka) as broker:
-            broker.ensure_topics(retention=retention(namespace))
+        index = stack.enter_context(Index(config, making=bool(config[StoreSettings].state)))
+        with index.writing() as namespace:
+            url, kept = with_every_node(index.url, namespace.client), retention(namespace)
+        broker = stack.enter_context(Broker(config[KafkaSettings].for_namespace(index.name), kept))
+        broker.ensure_topics()
+        kafka = replace(broker.settings, kafka=broker.addresses)
+        plan = Plan(url, index.name, kafka, index.inputs, config[ServiceSettings], index.recipe, broker.retention)
         folder = Path(stack.enter_context(TemporaryDirectory(prefix="newsfold-")))
-        supervisor = Supervisor(plan, folder, functools.partial(start_logging, config[LogSettings]))
+        gaps = stack.enter_context(attending(namespace, url))
+        supervisor = Supervisor(plan, folder, functools.partial(start_logging, config[LogSettings]), gaps)
         stack.enter_context(closing(supervisor))
-        stack.enter_context(serving(listener, config[HttpSettings], url, name, config[CopySettings], supervisor))
+        stack.enter_context(serving(listener, config[HttpSettings], url, index.name, config[CopySettings], supervisor))
+        _warn_of_short_topics(broker)
         supervisor.run(stop)
+
+
+def _warn_of_short_topics(broker: "Broker") -> None:
+    for topic in broker.settings.input_topic:
+        with suppress(NewsfoldError):  # Not every user may read a topic's configuration.
+            if (kept := broker.kept_for(topic)) and kept < broker.retention:
+                log.warning(
+                    "%s keeps messages for less time than newsfold keeps articles, so a rebuild cannot be whole: "
+                    "set its retention.ms to %d or more",
+                    topic,
+                    broker.retention // MILLISECOND,
+                )
 
 
 @click.command()

@@ -2,6 +2,7 @@
 
 from typing import NamedTuple
 
+from newsfold.state.connection import RedisFull
 from newsfold.state.namespace import Namespace
 from newsfold.state.server_info import reported
 
@@ -22,3 +23,8 @@ def memory(namespace: Namespace) -> Memory:
 
 def article_count(namespace: Namespace) -> int:
     return int(namespace.client.hlen(namespace.key("articles")))
+
+
+def refuse_past(namespace: Namespace, megabytes: int | None) -> None:
+    if megabytes and (used := memory(namespace).used) > megabytes * MEGABYTE:
+        raise RedisFull(f"Redis uses {used / MEGABYTE:.0f} MB, more than --max-memory {megabytes}")

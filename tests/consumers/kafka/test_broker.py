@@ -5,7 +5,7 @@ import pytest
 from kafka.admin import ConfigResource
 from msgspec.structs import replace
 
-from newsfold.consumers.kafka import sender
+from newsfold.consumers.kafka import sender, topics
 from newsfold.consumers.kafka.broker import Broker
 from newsfold.consumers.kafka.produce import produce
 from newsfold.stream.errors import NewsfoldError, Unavailable
@@ -25,7 +25,7 @@ def test_using_a_missing_topic_does_not_create_it(broker, monkeypatch):
 
 def test_topics_are_created_once_and_to_measure(broker, admin):
     settings = broker.settings
-    broker.ensure_topics(retention=timedelta(days=30))
+    broker.ensure_topics()
     ids = broker.topic_ids(settings.topics)
     broker.ensure_topics()
     assert broker.topic_ids([*settings.topics, "absent"]) == ids
@@ -37,6 +37,14 @@ def test_topics_are_created_once_and_to_measure(broker, admin):
 
     assert policy(settings.results_topic) == ("compact,delete", "2592000000")
     assert policy(settings.corrections_topic) == ("compact", "-1")
+    assert broker.kept_for(settings.input_topic[0]) == broker.kept_for(settings.dead_letter_topic) == timedelta(days=37)
+
+
+def test_a_broker_that_refuses_large_messages_gets_a_topic_for_smaller_ones(broker, admin, monkeypatch):
+    monkeypatch.setattr(topics, "MESSAGE_BYTES", (2**40, 8 << 20))
+    broker.ensure_topics(names := broker.settings.input_topic)
+    config = admin.describe_configs([ConfigResource("topic", *names)])["topic"][names[0]]
+    assert config["max.message.bytes"]["value"] == str(8 << 20)
 
 
 def test_a_topic_made_again_has_another_id(broker, topic, admin):

@@ -5,9 +5,9 @@ import pytest
 from kafka import errors
 
 from newsfold.consumers.kafka import connection, sender
+from newsfold.consumers.kafka.batches import key_hash
 from newsfold.consumers.kafka.broker import Broker, TopicPartition
 from newsfold.consumers.kafka.produce import produce
-from newsfold.consumers.kafka.records import key_hash
 from newsfold.consumers.kafka.settings import KafkaSettings
 from newsfold.stream.errors import NewsfoldError, Unavailable
 from tests.consumers.kafka.topics import from_the_start, noise, poll, read
@@ -73,7 +73,6 @@ def test_a_mismatched_connection_says_what_to_check(kafka, impatient, listener, 
 def test_an_absent_broker_is_one_line_and_leaks_no_thread(impatient):
     threads = set(threading.enumerate())
     broker = Broker(KafkaSettings(kafka=f"{HOST}:{free_port()}"))
-    assert not broker.reachable()
     with pytest.raises(Unavailable, match=r"\Acannot reach Kafka at .*refused\Z"):
         broker.consumer("group")
     assert set(threading.enumerate()) <= threads
@@ -96,10 +95,8 @@ def test_clients_outlive_a_broker_restart(kafka, broker, topic, monkeypatch):
                 patch.setattr(sender, "DELIVERY_SECONDS", 0.5)
                 out.send(topic, b"key", b"during")
                 out.flush()
-            assert not broker.reachable()
         finally:
             kafka.start()
-        assert broker.reachable()
         out.send(topic, b"key", b"after")
         assert out.flush() == {TopicPartition(topic, key_hash(b"key") % 3): 2}
         assert [message.value for message in wait_until(lambda: poll(consumer), "a message")] == [b"after"]

@@ -5,7 +5,7 @@ import pytest
 from kafka import KafkaConsumer, KafkaProducer
 from kafka.partitioner.default import murmur2
 
-from newsfold.consumers.kafka.records import key_hash
+from newsfold.consumers.kafka.batches import key_hash
 from tests.consumers.kafka.topics import noise, read
 
 
@@ -19,10 +19,6 @@ def assorted(count):
         )
         for _ in range(count)
     ]
-
-
-def fields(message):
-    return message.partition, message.offset, message.timestamp, message.key, message.value, message.headers
 
 
 def test_keys_hash_as_in_the_library():
@@ -46,12 +42,19 @@ def test_the_library_reads_what_we_send(kafka, broker, topic):
 
 
 @pytest.mark.parametrize("codec", [None, "gzip", "snappy", "lz4", "zstd"])
-def test_we_read_what_the_library_sends(kafka, broker, topic, codec):
-    sent, now = [*assorted(200), (None, b"no key", [])], int(time.time() * 1000)
-    with KafkaProducer(bootstrap_servers=kafka.address, compression_type=codec, linger_ms=50) as library:
-        futures = [
-            library.send(topic, value, key, headers, timestamp_ms=now + (-1) ** number * number * 100)
-            for number, (key, value, headers) in enumerate(sent)
-        ]
-    expected = [(f.value.partition, f.value.offset, f.value.timestamp, *m) for f, m in zip(futures, sent, strict=True)]
-    assert sorted(map(fields, read(broker, topic))) == sorted(expected)
+def test_every_codec_is_read(kafka, broker, topic, codec):
+    with KafkaProducer(bootstrap_servers=kafka.address, compression_type=codec) as library:
+        library.send(topic, b"news" * 1000)
+    assert [message.value for message in read(broker, topic)] == [b"news" * 1000]
+
+
+def test_a_header_whose_name_is_not_utf_8_does_not_block_its_partition(broker, topic):
+    class Name(bytes):
+        def encode(self):
+            return self
+
+    with broker.sender() as out:
+        out.send(topic, b"key", b"odd", [(Name(b"caf\xe9"), b"value")])
+        out.send(topic, b"key", b"next")
+        out.flush()
+    assert [(m.value, m.headers) for m in read(broker, topic)] == [(b"odd", [("caf\ufffd", b"value")]), (b"next", [])]

@@ -23,8 +23,4 @@ def poll(consumer, most=500):
 
 
 def read(broker, topic):
-    ends, messages = broker.end_offsets([topic]), []
-    with from_the_start(broker, topic) as consumer:
-        while any(consumer.position(part) < end for part, end in ends.items()):
-            messages += poll(consumer, most=7 + len(messages))
-    return messages
+    return list(broker.read(broker.first_offsets([topic]), broker.end_offsets([topic])))
