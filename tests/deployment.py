@@ -89,12 +89,6 @@ class Deployment:
         self.services.append(Service(self.folder / f"{self.name}-{len(self.services)}", [*self.flags, *flags]))
         return self.services[-1]
 
-    def reconnect(self):
-        """After a server has restarted."""
-        self._sender.close()
-        self.broker.close()
-        self.namespace.client = connect(self.store_flags[1])
-
     def send(self, records):
         self.send_raw((record["id"].encode(), json.dumps(record, ensure_ascii=False).encode()) for record in records)
 

@@ -1,41 +1,48 @@
-"""A real one-node Apache Kafka cluster."""
+"""A real Apache Kafka: one node that is quick to recover, or three with the default timeouts."""
 
 import fcntl
 import hashlib
 import os
 import subprocess
+from concurrent.futures import ThreadPoolExecutor
+from contextlib import suppress
 from pathlib import Path
 
+from kafka import KafkaAdminClient
+from kafka.errors import KafkaError
 from platformdirs import user_cache_path
 
 from tests.servers import programs
 from tests.servers.certificates import Certificates
-from tests.servers.process import HOST, Server, free_port
+from tests.servers.process import HOST, Group, Server, free_port, wait_until
 
 POM = Path(__file__).with_name("pom.xml")
 CLUSTER_ID = "bmV3c2ZvbGQtdGVzdGluZw"
 # The quick compiler and the simplest collector leave the cores to the code under test.
-JVM = ["-Xmx768m", "-XX:TieredStopAtLevel=1", "-XX:+UseSerialGC", "-Dlog4j2.level=INFO"]
+JVM = ["-Xms64m", "-Xmx768m", "-XX:TieredStopAtLevel=1", "-XX:+UseSerialGC", "-Dlog4j2.level=INFO"]
 STARTED = b"Kafka Server started"
 SCRAM = ("SCRAM-SHA-256", "SCRAM-SHA-512")
-ONE_NODE = {
+ANY_NODE = {
     "process.roles": "broker,controller",
     "node.id": 1,
     "log.dirs": "data",
     "controller.listener.names": "CONTROLLER",
-    "offsets.topic.replication.factor": 1,
     "offsets.topic.num.partitions": 1,
+    "transaction.state.log.num.partitions": 1,
+    "log.cleaner.dedupe.buffer.size": 8 << 20,
+}
+ONE_NODE = {
+    "offsets.topic.replication.factor": 1,
     "transaction.state.log.replication.factor": 1,
     "transaction.state.log.min.isr": 1,
-    "transaction.state.log.num.partitions": 1,
     "share.coordinator.state.topic.replication.factor": 1,
     "share.coordinator.state.topic.min.isr": 1,
     "group.initial.rebalance.delay.ms": 0,
-    "log.cleaner.dedupe.buffer.size": 8 << 20,
     # A killed broker cannot come back until its session has run out.
     "broker.session.timeout.ms": 5000,
     "broker.heartbeat.interval.ms": 250,
 }
+THREE_NODES = {"default.replication.factor": 3, "min.insync.replicas": 2}
 
 
 class KafkaBroker(Server):
@@ -52,7 +59,11 @@ class KafkaBroker(Server):
         self.certificates = Certificates(self.folder) if secure else None
         others = ["CONTROLLER", *["SSL", "SASL_SSL", "SASL_PLAINTEXT"] * secure]
         self.addresses = {"PLAINTEXT": self.address} | {name: f"{HOST}:{free_port()}" for name in others}
-        everything = ONE_NODE | self._listeners() | (self._security() if secure else {}) | (properties or {})
+        self.quorum = ["--standalone"]
+        self.configure(ONE_NODE | (self._security() if secure else {}) | (properties or {}))
+
+    def configure(self, properties):
+        everything = ANY_NODE | self._listeners() | properties
         (self.folder / "server.properties").write_text("".join(f"{k}={v}\n" for k, v in everything.items()))
 
     def _listeners(self):
@@ -88,7 +99,7 @@ class KafkaBroker(Server):
     def start(self):
         if not (self.folder / "data").exists():
             users = [f"--add-scram={m}=[name={self.USER},password={self.PASSWORD}]" for m in SCRAM if self.certificates]
-            arguments = ["format", "--standalone", f"--cluster-id={CLUSTER_ID}", "--config=server.properties", *users]
+            arguments = ["format", *self.quorum, f"--cluster-id={CLUSTER_ID}", "--config=server.properties", *users]
             _run([*_java(), "kafka.tools.StorageTool", *arguments], cwd=self.folder)
         self.log.touch()
         self._earlier_starts = self.log.read_bytes().count(STARTED)
@@ -99,6 +110,35 @@ class KafkaBroker(Server):
 
     def is_ready(self):
         return self.log.read_bytes().count(STARTED) > self._earlier_starts
+
+
+class KafkaCluster(Group):
+    """Each of its `servers` is a broker and a controller, so it goes on without any one."""
+
+    def __init__(self, folder):
+        self.servers = [KafkaBroker(Path(folder, str(number))) for number in range(3)]
+        self.address = ",".join(server.address for server in self.servers)
+        voters = ",".join(f"{number}@{server.addresses['CONTROLLER']}" for number, server in enumerate(self.servers))
+        quorum = {"controller.quorum.voters": voters, "controller.quorum.bootstrap.servers": ""}
+        for number, server in enumerate(self.servers):
+            server.quorum = []
+            server.configure(THREE_NODES | quorum | {"node.id": number})
+
+    def start(self):
+        with ThreadPoolExecutor(len(self.servers)) as threads:  # None is ready without a quorum.
+            list(threads.map(KafkaBroker.start, self.servers))
+        return self
+
+    def heal(self):
+        """Start any that is dead, and wait until every replica is in step."""
+        for server in self.servers:
+            if not server.process:
+                server.start()
+        wait_until(self._is_whole, "the replicas to catch up", pause=0.5)
+
+    def _is_whole(self):
+        with suppress(KafkaError), KafkaAdminClient(bootstrap_servers=self.address) as admin:
+            return all(len(p["isr_nodes"]) == len(self.servers) for t in admin.describe_topics() for p in t["partitions"])
 
 
 def _java():

@@ -28,7 +28,20 @@ def is_free(port):
 
 
 def free_port():
-    return next(filter(is_free, _unused_ports))
+    """No other test process gets it either, even while its server is down."""
+    return next(port for port in _unused_ports if is_free(port) and _claim(port))
+
+
+def _claim(port):
+    """Hold the UDP port of that number, which no server of ours uses, until this process ends."""
+    claim = socket.socket(type=socket.SOCK_DGRAM)
+    try:
+        claim.bind((HOST, port))
+    except OSError:
+        claim.close()
+        return False
+    claim.detach()
+    return True
 
 
 def wait_until(condition, what, seconds=PATIENCE_SECONDS, pause=0.02):

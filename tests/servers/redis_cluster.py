@@ -30,6 +30,7 @@ class RedisCluster(Group):
         ]
         self._pairs = list(zip(self.servers[:PRIMARIES], self.servers[PRIMARIES:], strict=True))
         self.url = self.servers[0].url
+        self.url_of_all = "redis://" + ",".join(server.address for server in self.servers)
 
     def start(self):
         for epoch, server in enumerate(self.servers, 1):
@@ -46,12 +47,16 @@ class RedisCluster(Group):
         return self
 
     @property
+    def alive(self):
+        return [server for server in self.servers if server.process]
+
+    @property
     def primaries(self):
-        return [server for server in self.servers if server.is_primary]
+        return [server for server in self.alive if server.is_primary]
 
     def primary_of(self, key):
         slot = key_slot(key.encode())
-        [port] = [owner[1] for first, last, owner, *_ in _cluster(self.servers[0], "SLOTS") if first <= slot <= last]
+        [port] = [owner[1] for first, last, owner, *_ in _cluster(self.alive[0], "SLOTS") if first <= slot <= last]
         return next(server for server in self.servers if server.port == port)
 
     def replica_of(self, key):
@@ -66,19 +71,38 @@ class RedisCluster(Group):
 
     def failover(self, key, kill=False):
         """Promote the replica that holds `key`. Returns once the old primary is its replica."""
-        old, new = self.primary_of(key), self.replica_of(key)
         if kill:
-            old.kill()
+            self.kill_primary(key)
+        else:
+            self._promote(self.replica_of(key))
+        self.heal()
+
+    def kill_primary(self, key, by_itself=False):
+        """It stays dead until `heal`. Its replica takes over at once, or `by_itself` after Redis's own timeout."""
+        old, new = self.primary_of(key), self.replica_of(key)
+        old.kill()
         new.resume_replicating()
+        if by_itself:
+            new.client.config_set("cluster-replica-no-failover", "no")
+            wait_until(lambda: new.is_primary, "the replica's promotion")
+            new.client.config_set("cluster-replica-no-failover", "yes")
+        else:
+            self._promote(new, "TAKEOVER")
+        return old
+
+    def heal(self):
+        for server in self.servers:
+            if not server.process:
+                server.start()
+        wait_until(lambda: len(self.primaries) == PRIMARIES, "the old primary to step down")
+        self._settle()
+
+    def _promote(self, replica, *how):
         for _ in range(FAILOVER_TRIES):
             with suppress(TimeoutError):
-                _cluster(new, "FAILOVER", *["TAKEOVER"] * kill)
-                wait_until(lambda: new.is_primary, "the replica's promotion", FAILOVER_SECONDS)
-                break
-        if kill:
-            old.start()
-        wait_until(lambda: not old.is_primary, "the old primary to step down")
-        self._settle()
+                _cluster(replica, "FAILOVER", *how)
+                return wait_until(lambda: replica.is_primary, "the replica's promotion", FAILOVER_SECONDS)
+        raise TimeoutError("the replica never took over")
 
     def migrate(self, key, midway=None):
         """Move the slot of `key` to another primary, key by key. `midway` is called while both hold a part."""

@@ -54,6 +54,10 @@ class RedisServer(Server):
         with suppress(redis.ConnectionError):
             return self.client.ping()
 
+    def heal(self):
+        if not self.process:
+            self.start()
+
     def save(self):
         self.client.save()
 

@@ -55,12 +55,22 @@ class Sentinel(Group):
         self.replica.stop_replicating()
 
     def failover(self):
-        """Kill the primary, wait for the Sentinels to promote its replica, and bring it back as the replica."""
+        self.kill_primary()
+        self.heal()
+
+    def kill_primary(self):
+        """Returns once the Sentinels have promoted its replica. It stays dead until `heal`."""
         self.primary.kill()
         self.replica.resume_replicating()
         self.primary, self.replica = self.replica, self.primary
         wait_until(lambda: all(sentinel.agrees(self.primary) for sentinel in self.sentinels), "the failover")
-        self._start_replica()
+
+    def heal(self):
+        for sentinel in self.sentinels:
+            if not sentinel.process:
+                sentinel.start()
+        if not self.replica.process:
+            self._start_replica()
         self._settle()
 
     def _start_replica(self):

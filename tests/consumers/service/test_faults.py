@@ -1,25 +1,29 @@
-from benchmarks import faults
-from tests.news import feed
-from tests.servers.kafka_broker import KafkaBroker
+"""Short runs of the fault benchmark."""
+
+from tests.consumers.service.storm import storm
+from tests.servers.kafka_broker import KafkaCluster
 from tests.servers.redis_cluster import RedisCluster
 from tests.servers.sentinel import Sentinel
 
 
-def test_one_server_under_each_kind_of_process_fault(tmp_path, own_redis):
-    kinds = ["killed_worker", "stopped_worker", "broker_restart", "redis_rollback"]
-    with KafkaBroker(tmp_path / "kafka") as broker:
-        report = faults.run(tmp_path, broker, own_redis, feed(4000), kinds)
-    assert faults.passes(report), report
+def assert_survives(folder, kafka, store, kinds):
+    report = storm(folder, kafka, store, kinds, tell=print)
+    assert not report["wrong"]
+    assert list(report["faults"]) == kinds
+    assert all(report["sent"][kind] for kind in ("articles", "updates", "tombstones", "corrections"))
 
 
-def test_a_cluster_under_failovers_and_migrations(tmp_path, kafka):
-    kinds = ["graph_failover", "shard_failover", "graph_migration", "shard_migration"]
+def test_one_server_and_three_brokers_of_which_one_stays_dead(tmp_path, own_redis):
+    with KafkaCluster(tmp_path / "kafka") as kafka:
+        assert_survives(tmp_path, kafka, own_redis, ["dead_broker", "killed_worker", "rollback", "emptied_redis"])
+
+
+def test_a_cluster_under_migrations_and_primaries_that_stay_dead(tmp_path, kafka):
+    kinds = ["own_migration", "shard_migration", "dead_shard_primary", "dead_own_primary", "stopped_worker"]
     with RedisCluster(tmp_path / "cluster") as cluster:
-        report = faults.run(tmp_path, kafka, cluster, feed(3000), kinds)
-    assert faults.passes(report), report
+        assert_survives(tmp_path, kafka, cluster, kinds)
 
 
-def test_a_sentinel_failover(tmp_path, kafka):
+def test_a_sentinel_group_whose_primary_stays_dead(tmp_path, kafka):
     with Sentinel(tmp_path / "sentinel") as sentinel:
-        report = faults.run(tmp_path, kafka, sentinel, feed(1000), ["sentinel_failover"])
-    assert faults.passes(report), report
+        assert_survives(tmp_path, kafka, sentinel, ["dead_primary"])
