@@ -22,7 +22,7 @@ Stage = Literal["decode", "sketch", "words", "admit", "index", "verify", "enrich
 Handled = Literal["new", "updated", "unchanged", "stale", "moved", "deleted"]  # A reject is counted by its reason.
 Event = Literal["merged", "split"]
 Model = Literal["topics", "labels"]
-Outage = Literal["redis_unavailable", "kafka_unavailable"]
+Outage = Literal["redis_unavailable", "kafka_unavailable", "registry_unavailable"]
 Recovery = Literal["rollback", "lost_partition", Outage, "worker_exit"]
 Pause = Literal["redis_full", Outage, "dead_letters"]
 
@@ -67,6 +67,7 @@ ARTICLES: dict[Status, Counter] = _by(
 REJECTS: dict[Reason, Counter] = _by("reason", Reason, Counter, "rejects_total", "Messages sent to the dead letters.")
 UNREADABLE_DATES = _one(Counter, "unreadable_dates_total", "Dates that could not be read and count as absent.")
 RESULTS_PUBLISHED = _one(Counter, "results_published_total", "Results that Kafka has acknowledged.")
+STORIES_PUBLISHED = _one(Counter, "stories_published_total", "Changed stories that Kafka has acknowledged.")
 CONSUMER_LAG = _one(Gauge, "consumer_lag", "Messages waiting in the workers' partitions.", **_SUMMED)
 LATENCY = _one(
     Histogram, "latency_seconds", "From a message's Kafka timestamp to its published result.", buckets=LATENCY_BUCKETS
@@ -80,6 +81,7 @@ CANDIDATES = _one(Counter, "candidates_total", "Pairs that shared a bucket and w
 LINKS = _one(Counter, "links_total", "Candidate pairs found to be copies.")
 DUPLICATES = _one(Counter, "duplicates_total", "New articles that were duplicates on arrival.")
 CLUSTER_EVENTS: dict[Event, Counter] = _by("event", Event, Counter, "cluster_events_total", "Merges and splits.")
+STORIES_MERGED = _one(Counter, "stories_merged_total", "Stories that the periodic merge joined to another.")
 
 # Store
 STORED_ARTICLES = _one(Gauge, "stored_articles", "Articles in the namespace.", **_LATEST)
@@ -99,6 +101,9 @@ MODEL_TIME: dict[Model, Gauge] = _by(
 RECENTER_SECONDS = _one(Gauge, "recenter_seconds", "Time that the last re-centering of topics took.", **_LATEST)
 TOPIC_DRIFT = _one(Gauge, "topic_drift", "Share of sampled articles whose topic changed when re-centered.", **_LATEST)
 LABELS_LEARNED = _one(Counter, "labels_learned_total", "Labelled articles that trained the classifier.")
+LABELS_NOT_LEARNED = _one(
+    Counter, "labels_not_learned_total", "Labelled articles that did not train it, as it has no room for their label."
+)
 LABEL_ACCURACY = _one(Gauge, "label_accuracy", "Share of recent labels predicted before they were learned.", **_LATEST)
 
 # Health

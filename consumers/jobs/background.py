@@ -1,97 +1,81 @@
 """The jobs that every worker offers to run, each on a thread of its own so that consuming never waits."""
 
-import logging
-import threading
+import functools
 from collections.abc import Callable
-from contextlib import suppress
-from typing import TYPE_CHECKING, Self
+from contextlib import ExitStack
 
 from newsfold.consumers import metrics
 from newsfold.consumers.jobs.expiry import Expiry
+from newsfold.consumers.jobs.repeating import MODEL_SECONDS, STORY_SECONDS, repeating
 from newsfold.consumers.kafka.broker import Broker
 from newsfold.consumers.kafka.settings import DEFAULT_RETENTION
 from newsfold.consumers.pipeline.pipeline import Pipeline
 from newsfold.consumers.service.settings import Plan
-from newsfold.state.connection import plain_errors
+from newsfold.consumers.service.story_publisher import StoryPublisher, stop_following
 from newsfold.state.lease import Lease
 from newsfold.state.models.status import model_status
 from newsfold.state.partitions import recorded_gaps
 from newsfold.state.queries.usage import MEGABYTE, article_count, memory
 from newsfold.state.retention.retention import retention
 from newsfold.stream.clock import MILLISECOND, now
-from newsfold.stream.errors import Unavailable
 
-if TYPE_CHECKING:
-    from newsfold.consumers.jobs.models import ModelJob
-
-log = logging.getLogger(__name__)
-
-MODEL_SECONDS = 0.2
 EXPIRY_SECONDS = 1.0
-AFTER_FAILURE_SECONDS = 2.0
-STOP_SECONDS = 2  # A job that takes longer is cut off, as a crash would cut it off.
+PUBLISH_STORIES_SECONDS = 1.0  # A busy story is described once for all its changes in this time.
 
 
 class Background:
-    def __init__(self, plan: Plan, broker: Broker, pipeline: Callable[[], Pipeline]) -> None:
-        self._plan, self._pipeline = plan, pipeline
+    def __init__(self, plan: Plan, broker: Broker, pipeline: Callable[[], Pipeline], stopping: Callable[[], bool]):
+        """`pipeline` gives the worker's current one."""
+        self._plan, self._pipeline, self._stopping = plan, pipeline, stopping
         self._namespace = pipeline().namespace
-        self._stop = threading.Event()
         self._lease = Lease(self._namespace, "expiry")
-        self._threads = [self._thread(self._keep_house, self._lease.release)]
+        self._jobs = jobs = ExitStack()
+        repeat = functools.partial(repeating, plan.redis)
+        jobs.enter_context(repeat(self._keep_house, EXPIRY_SECONDS, self._lease.release))
         if not plan.recipe.pipeline.copies_only:
-            from newsfold.consumers.jobs.models import ModelJob
+            jobs.enter_context(repeat(self._train, MODEL_SECONDS, self._release_models))
+            jobs.enter_context(repeat(self._merge_stories, STORY_SECONDS))
+        if topic := plan.kafka.stories_topic:
+            stories = StoryPublisher(self._namespace, jobs.enter_context(broker.sender(stopping)), topic)
+            publish = functools.partial(self._publish_stories, stories)
+            jobs.enter_context(repeat(publish, PUBLISH_STORIES_SECONDS, stories.lease.release))
 
-            job = ModelJob(self._namespace, plan.recipe.models)
-            self._threads.append(self._thread(lambda: self._learn(job), job.release))
+    def close(self) -> None:
+        self._jobs.close()
 
-    def __enter__(self) -> Self:
-        for thread in self._threads:
-            thread.start()
-        return self
+    def _train(self) -> None:
+        if (enricher := self._pipeline().enricher) and (training := enricher.train(now())):
+            metrics.LABELS_LEARNED.inc(training.labels_learned)
+            metrics.LABELS_NOT_LEARNED.inc(training.labels_not_learned)
+            if training.recenter_seconds:
+                metrics.RECENTER_SECONDS.set(training.recenter_seconds)
 
-    def __exit__(self, *exception: object) -> None:
-        self._stop.set()
-        for thread in self._threads:
-            thread.join(STOP_SECONDS)
-
-    def _thread(self, step: Callable[[], float], release: Callable[[], None]) -> threading.Thread:
-        """`step` returns how long to rest."""
-
-        def repeat() -> None:
-            rest = 0.0
-            while not self._stop.wait(rest):
-                rest = AFTER_FAILURE_SECONDS
-                try:
-                    with suppress(Unavailable), plain_errors(self._plan.redis):  # The worker reports those.
-                        rest = step()
-                except Exception:
-                    log.exception("a background job failed, and will be tried again")
-            with suppress(Unavailable), plain_errors(self._plan.redis):
-                release()
-
-        return threading.Thread(target=repeat, daemon=True)
-
-    def _learn(self, job: "ModelJob") -> float:
-        if report := job.step(now()):
-            metrics.LABELS_LEARNED.inc(report.labels_learned)
-            if report.recenter_seconds:
-                metrics.RECENTER_SECONDS.set(report.recenter_seconds)
+    def _release_models(self) -> None:
         if enricher := self._pipeline().enricher:
-            enricher.refresh()
-        return MODEL_SECONDS
+            enricher.release()
 
-    def _keep_house(self) -> float:
+    def _merge_stories(self) -> None:
+        if enricher := self._pipeline().enricher:
+            metrics.STORIES_MERGED.inc(enricher.merge_stories(now()) or 0)
+
+    def _publish_stories(self, stories: StoryPublisher) -> None:
+        while stories.step() and not self._stopping():
+            pass
+
+    def _keep_house(self) -> None:
         # One time for the whole round. Were it to move on, a steady feed would hold expiry at its first stage.
         started, more = now(), True
-        while more and not self._stop.is_set():
+        while more and not self._stopping():
             self._measure()
+            held = self._lease.token
             if not self._lease.hold():
                 break
-            expiry = Expiry(self._pipeline())
-            more = expiry.step(started - (retention(self._namespace) or DEFAULT_RETENTION) // MILLISECOND, started)
+            if not (held or self._plan.kafka.stories_topic):
+                stop_following(self._namespace)
+            # The default is never recorded, or commands on this namespace would begin to expire too.
+            kept_for, expiry = retention(self._namespace) or DEFAULT_RETENTION, Expiry(self._pipeline())
+            more = expiry.step(started - kept_for // MILLISECOND, started)
             metrics.EXPIRED.inc(expiry.expired)
-        return EXPIRY_SECONDS
 
     def _measure(self) -> None:
         used, limit = memory(self._namespace)

@@ -61,7 +61,7 @@ class DeadLetters:
 
     def _holds_an_article(self, topic: str) -> bool:
         messages = self._broker.read(self._broker.first_offsets([topic]), self._broker.end_offsets([topic]))
-        reader, deadline = MessageReader(self._plan.inputs), time.monotonic() + SEARCH_SECONDS
+        reader, deadline = MessageReader(self._plan.inputs, self._plan.registry), time.monotonic() + SEARCH_SECONDS
         found = any(map(reader.holds_article, takewhile(lambda _: time.monotonic() < deadline, messages)))
         return found or time.monotonic() >= deadline
 

@@ -47,7 +47,7 @@ class Flow:
     ) -> None:
         self._plan, self._namespace, self._broker, self._pulse = plan, namespace, broker, pulse
         self._resources = stack = ExitStack()
-        self._origins, self._reader = Origins(broker, plan), MessageReader(plan.inputs)
+        self._origins, self._reader = Origins(broker, plan), MessageReader(plan.inputs, plan.registry)
         self.intake = stack.enter_context(closing(Intake(broker, self._origins)))
         self._dead_letters = DeadLetters(broker, stack.enter_context(broker.sender(stopping)), plan)
         results = stack.enter_context(broker.sender(stopping))
@@ -137,7 +137,7 @@ class Flow:
         return InFlight(polled, self._sketcher.submit(self._prepare, polled, look.marks if look else None))
 
     def _prepare(self, polled: Polled, marks: str | None) -> tuple[Decoded, Prepared]:
-        plan, dates_before = self._plan, self._reader.decoder.unreadable_dates
+        plan, dates_before = self._plan, self._reader.unreadable_dates
         decoded = Decoded(Batch([], [], now(), spans=list(polled.spans.values()), published=marks))
         with metrics.timed("decode"):
             for part, messages in polled.messages.items():
@@ -146,7 +146,7 @@ class Flow:
                     read_corrections(messages, polled.spans[part], namespaces, decoded)
                 else:
                     self._reader.read_articles(messages, polled.spans[part], decoded)
-        metrics.UNREADABLE_DATES.inc(self._reader.decoder.unreadable_dates - dates_before)
+        metrics.UNREADABLE_DATES.inc(self._reader.unreadable_dates - dates_before)
         return decoded, self._pipeline.prepare(decoded.batch)
 
     def _finish(self, flight: InFlight) -> None:

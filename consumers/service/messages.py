@@ -7,12 +7,13 @@ import msgspec
 from newsfold.consumers.kafka.broker import Message
 from newsfold.consumers.kafka.produce import ALREADY_MAPPED
 from newsfold.consumers.pipeline.batch import Batch, Special
+from newsfold.consumers.registry.messages import MessageDecoder
+from newsfold.consumers.registry.settings import RegistrySettings
 from newsfold.consumers.service.headers import sent_at
 from newsfold.state.partitions import Span, partition_name
-from newsfold.stream.articles.article import Article
-from newsfold.stream.articles.decode import Decoder
+from newsfold.stream.articles.article import Article, Deletion
 from newsfold.stream.articles.rejected import Rejected
-from newsfold.stream.articles.settings import MAX_LENGTHS, InputSettings
+from newsfold.stream.articles.settings import InputSettings
 from newsfold.stream.corrections import Correction, read_journal
 
 
@@ -33,9 +34,13 @@ class Decoded(msgspec.Struct):
 
 
 class MessageReader:
-    def __init__(self, inputs: InputSettings) -> None:
-        self.decoder = Decoder(inputs)
-        self._unmapped = Decoder(InputSettings(max_article_bytes=inputs.max_article_bytes))
+    def __init__(self, inputs: InputSettings, registry: RegistrySettings) -> None:
+        self._mapped = MessageDecoder(inputs, registry)
+        self._unmapped = MessageDecoder(InputSettings(max_article_bytes=inputs.max_article_bytes), RegistrySettings())
+
+    @property
+    def unreadable_dates(self) -> int:
+        return self._mapped.decoder.unreadable_dates
 
     def read_articles(self, messages: list[Message], span: Span, decoded: Decoded) -> None:
         """Messages that the namespace has seen are read again only to refill a shard."""
@@ -47,31 +52,30 @@ class MessageReader:
                 if not seen:
                     decoded.rejects.append((message, rejection))
                 continue
-            if isinstance(found, Article):
+            if type(found) is not Deletion:
                 decoded.add(found, message, span.partition, Special.REPLAY if seen else None)
                 decoded.topics.add(message.topic)
             elif not seen:
-                decoded.add(Article(found), message, span.partition, Special.TOMBSTONE)
+                decoded.add(found, message, span.partition, Special.TOMBSTONE)
 
     def holds_article(self, message: Message) -> bool:
-        return isinstance(self._read_if_valid(message), Article)
+        return type(self._read_if_valid(message)) is Article
 
     def is_keyed_by_id(self, message: Message) -> bool:
         """Whether it sends or deletes the article that its key names."""
         found = self._read_if_valid(message)
-        return found.id.encode() == message.key if isinstance(found, Article) else found is not None
+        return found is not None and (message.value is None or found.id.encode() == message.key)
 
-    def _read_if_valid(self, message: Message) -> Article | str | None:
+    def _read_if_valid(self, message: Message) -> Article | None:
         with suppress(Rejected):
             return self._read(message, partition_name(message.topic, message.partition))
         return None
 
-    def _read(self, message: Message, partition: str) -> Article | str:
-        """An article, or the id of one to delete."""
-        if message.value is None:
-            return _tombstone_id(message.key)
-        decoder = self._unmapped if ALREADY_MAPPED in message.headers else self.decoder
-        return decoder.decode(message.value, f"{partition}/{message.offset}", message.key)
+    def _read(self, message: Message, partition: str) -> Article:
+        position = f"{partition}/{message.offset}"
+        if ALREADY_MAPPED in message.headers:
+            return self._unmapped.read(message.value, message.key, position)
+        return self._mapped.read(message.value, message.key, position, dict(message.headers))
 
 
 def read_corrections(messages: list[Message], span: Span, namespaces: set[str], decoded: Decoded) -> None:
@@ -85,10 +89,3 @@ def read_corrections(messages: list[Message], span: Span, namespaces: set[str], 
                 continue
             if namespace in namespaces:
                 decoded.corrections.append(correction)
-
-
-def _tombstone_id(key: bytes | None) -> str:
-    with suppress(UnicodeDecodeError):
-        if key and len(id := key.decode()) <= MAX_LENGTHS["id"]:
-            return id
-    raise Rejected("bad_id", "a tombstone's key must be the article's id, in UTF-8")

@@ -7,6 +7,7 @@ import msgspec
 
 from newsfold.consumers.kafka.settings import KafkaSettings
 from newsfold.consumers.pipeline.settings import Recipe
+from newsfold.consumers.registry.settings import RegistrySettings
 from newsfold.stream.articles.settings import InputSettings
 from newsfold.stream.settings import Settings, about
 
@@ -33,6 +34,7 @@ class Plan(msgspec.Struct, frozen=True):
     namespace: str
     kafka: KafkaSettings  # Resolved for the namespace.
     inputs: InputSettings
+    registry: RegistrySettings
     service: ServiceSettings
     recipe: Recipe
     retention: timedelta  # At the start. Topics are created for it.

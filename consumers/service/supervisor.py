@@ -7,21 +7,32 @@ import signal
 import sys
 import threading
 import time
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
+from contextlib import ExitStack
 from multiprocessing.process import BaseProcess
 from pathlib import Path
+from tempfile import TemporaryDirectory
 from typing import Any
 
+from newsfold.consumers.jobs.repeating import repeating
+from newsfold.consumers.kafka.broker import Broker
 from newsfold.consumers.runtime import tune_runtime
 from newsfold.consumers.service.pulse import Pulse
 from newsfold.consumers.service.settings import Plan
+from newsfold.consumers.service.submit import submit
+from newsfold.state.namespace import Namespace
+from newsfold.state.partitions import recorded_gaps
+from newsfold.state.presence import announce, withdraw
+from newsfold.stream.articles.article import Article
 from newsfold.stream.errors import NewsfoldError
+from newsfold.stream.results import Result
 
 log = logging.getLogger(__name__)
 
 SPAWN = multiprocessing.get_context("spawn")  # Kafka's clients do not survive a fork.
 WATCH_SECONDS = 0.1
 RESTART_SECONDS = 1
+ATTEND_SECONDS = 1
 SLOW_SECONDS = 10  # Past this in one step, a worker is not ready.
 STUCK_SECONDS = 600  # Past this it is not healthy. The first start compiles kernels, which takes a while.
 STOP_SECONDS = 20
@@ -29,12 +40,15 @@ REFUSED = 64  # A worker's exit status when it has said why it cannot go on.
 
 
 class Supervisor:
-    def __init__(self, plan: Plan, metrics_folder: Path, start_logging: Callable[[], None], gaps: list[str]) -> None:
-        os.environ["PROMETHEUS_MULTIPROC_DIR"] = str(metrics_folder)
-        self._plan, self._folder, self._start_logging = plan, metrics_folder, start_logging
+    def __init__(self, plan: Plan, namespace: Namespace, broker: Broker, start_logging: Callable[[], None]) -> None:
+        self._plan, self._namespace, self._broker, self._start_logging = plan, namespace, broker, start_logging
+        self._gaps: list[str] = []
+        self._resources = stack = ExitStack()
+        self._folder = Path(stack.enter_context(TemporaryDirectory(prefix="newsfold-")))
+        os.environ["PROMETHEUS_MULTIPROC_DIR"] = str(self._folder)
+        stack.enter_context(repeating(plan.redis, self._attend, ATTEND_SECONDS, lambda: withdraw(namespace)))
         self._pulses: list[Any] = [SPAWN.RawValue(Pulse) for _ in range(plan.recipe.pipeline.workers)]
         self._processes = [self._start(number) for number in range(len(self._pulses))]
-        self._gaps = gaps
 
     def run(self, stop: threading.Event) -> None:
         """Until `stop` is set, or a worker meets what only an operator can put right."""
@@ -54,6 +68,7 @@ class Supervisor:
         for process in self._processes:
             process.join(max(0, deadline - time.monotonic()))
             process.kill()
+        self._resources.close()
 
     def metrics(self) -> bytes:
         from newsfold.consumers import metrics
@@ -67,7 +82,15 @@ class Supervisor:
         return self._each(lambda pulse: pulse.delay(STUCK_SECONDS))
 
     def cautions(self) -> list[str]:
-        return self._gaps[:]
+        return self._gaps
+
+    def submit(self, articles: Sequence[Article]) -> list[Result]:
+        return submit(self._broker, articles)
+
+    def _attend(self) -> None:
+        """Let the namespace know that a service is running, whatever its workers are doing."""
+        announce(self._namespace)
+        self._gaps = list(map(str, recorded_gaps(self._namespace)))
 
     def _each(self, reason: Callable[[Pulse], str]) -> list[str]:
         return [f"worker {number}: {why}" for number, why in enumerate(map(reason, self._pulses)) if why]

@@ -11,6 +11,7 @@ from newsfold.consumers.kafka.broker import Broker
 from newsfold.consumers.pipeline.assembly import build_pipeline
 from newsfold.consumers.pipeline.pipeline import Pipeline
 from newsfold.consumers.pipeline.recorded import ensure_namespace
+from newsfold.consumers.registry.settings import RegistryUnavailable
 from newsfold.consumers.service.flow import Flow
 from newsfold.consumers.service.origins import TopicsChanged
 from newsfold.consumers.service.pulse import Pulse
@@ -24,6 +25,10 @@ from newsfold.stream.errors import Unavailable
 log = logging.getLogger(__name__)
 
 RETRY_SECONDS = 0.5
+OUTAGES: dict[type[Unavailable], metrics.Outage] = {
+    RedisUnavailable: "redis_unavailable",
+    RegistryUnavailable: "registry_unavailable",
+}
 
 
 class Worker:
@@ -42,7 +47,7 @@ class Worker:
         with ExitStack() as stack:
             broker = stack.enter_context(Broker(self._plan.kafka, self._plan.retention))
             flow = stack.enter_context(closing(Flow(self._plan, namespace, broker, self._pulse, self._stopping)))
-            stack.enter_context(Background(self._plan, broker, lambda: self._pipeline))
+            stack.enter_context(closing(Background(self._plan, broker, lambda: self._pipeline, self._stopping)))
             while not self._stopping():
                 self._turn(namespace, flow)
 
@@ -95,7 +100,7 @@ class Worker:
             self._layout = layout
 
     def _pause(self, error: Unavailable) -> None:
-        cause: metrics.Outage = "redis_unavailable" if isinstance(error, RedisUnavailable) else "kafka_unavailable"
+        cause = next((name for kind, name in OUTAGES.items() if isinstance(error, kind)), "kafka_unavailable")
         if not self._trouble:
             log.warning("paused: %s", error)
             metrics.RECOVERIES[cause].inc()

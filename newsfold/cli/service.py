@@ -5,8 +5,6 @@ import logging
 import signal
 import threading
 from contextlib import ExitStack, closing, suppress
-from pathlib import Path
-from tempfile import TemporaryDirectory
 from typing import TYPE_CHECKING
 
 import click
@@ -15,6 +13,8 @@ from msgspec.structs import replace
 from newsfold.cli.options import Config, configured
 from newsfold.cli.store import server_url
 from newsfold.consumers.kafka.settings import KafkaSettings
+from newsfold.consumers.pipeline.settings import PipelineSettings
+from newsfold.consumers.registry.settings import RegistrySettings
 from newsfold.consumers.service.settings import Plan, ServiceSettings
 from newsfold.logs import start_logging
 from newsfold.settings import RECIPE, LogSettings
@@ -22,7 +22,7 @@ from newsfold.state.settings import StoreSettings
 from newsfold.stream.articles.settings import InputSettings
 from newsfold.stream.clock import MILLISECOND
 from newsfold.stream.copies.settings import CopySettings
-from newsfold.stream.errors import NewsfoldError
+from newsfold.stream.errors import NewsfoldError, UsageError
 from newsfold.stream.settings import marked
 from newsfold.web.settings import HttpSettings
 
@@ -33,22 +33,22 @@ log = logging.getLogger(__name__)
 
 
 @click.command()
-@configured(KafkaSettings, StoreSettings, HttpSettings, ServiceSettings, InputSettings, *RECIPE)
+@configured(KafkaSettings, StoreSettings, HttpSettings, ServiceSettings, InputSettings, RegistrySettings, *RECIPE)
 def run(config: Config) -> None:
     """Run the service: articles from Kafka, results to Kafka and Redis."""
     from newsfold.consumers.kafka.broker import Broker
-    from newsfold.consumers.service.attendance import attending
+    from newsfold.consumers.registry.messages import MessageDecoder
     from newsfold.consumers.service.supervisor import Supervisor
     from newsfold.engine.index import Index
     from newsfold.state.connection import with_every_node
     from newsfold.state.retention.retention import retention
-    from newsfold.stream.articles.decode import Decoder
+    from newsfold.web.server import listen, serving
 
-    stop = stop_signal()
-    Decoder(config[InputSettings])  # Checks them.
+    stop, registry = stop_signal(), config[RegistrySettings]
+    MessageDecoder(config[InputSettings], registry)  # Checks them.
+    if config[KafkaSettings].stories_topic and config[PipelineSettings].copies_only:
+        raise UsageError("--copies-only finds no stories for --stories-topic")
     with ExitStack() as stack:
-        from newsfold.web.server import listen, serving
-
         listener = stack.enter_context(listen(config[HttpSettings]))
         index = stack.enter_context(Index(config, making=bool(config[StoreSettings].state)))
         with index.writing() as namespace:
@@ -56,10 +56,10 @@ def run(config: Config) -> None:
         broker = stack.enter_context(Broker(config[KafkaSettings].for_namespace(index.name), kept))
         broker.ensure_topics()
         kafka = replace(broker.settings, kafka=broker.addresses)
-        plan = Plan(url, index.name, kafka, index.inputs, config[ServiceSettings], index.recipe, broker.retention)
-        folder = Path(stack.enter_context(TemporaryDirectory(prefix="newsfold-")))
-        gaps = stack.enter_context(attending(namespace, url))
-        supervisor = Supervisor(plan, folder, functools.partial(start_logging, config[LogSettings]), gaps)
+        plan = Plan(
+            url, index.name, kafka, index.inputs, registry, config[ServiceSettings], index.recipe, broker.retention
+        )
+        supervisor = Supervisor(plan, namespace, broker, functools.partial(start_logging, config[LogSettings]))
         stack.enter_context(closing(supervisor))
         stack.enter_context(serving(listener, config[HttpSettings], url, index.name, config[CopySettings], supervisor))
         _warn_of_short_topics(broker)

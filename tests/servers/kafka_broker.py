@@ -138,7 +138,9 @@ class KafkaCluster(Group):
 
     def _is_whole(self):
         with suppress(KafkaError), KafkaAdminClient(bootstrap_servers=self.address) as admin:
-            return all(len(p["isr_nodes"]) == len(self.servers) for t in admin.describe_topics() for p in t["partitions"])
+            return all(
+                len(p["isr_nodes"]) == len(self.servers) for t in admin.describe_topics() for p in t["partitions"]
+            )
 
 
 def _java():
