@@ -50,8 +50,8 @@ class Script:
                     included.add(module)
                     body = include(module)
                     lines.extend([("", f"modules.{name} = (function()"), *body, ("", "end)()")])
-            numbered = enumerate(REQUIRE.sub(r"modules.\1", text).splitlines(), 1)
-            return [(f"{path.relative_to(FOLDER)}:{number}", line) for number, line in numbered]
+            file, numbered = path.relative_to(FOLDER), enumerate(REQUIRE.sub(r"modules.\1", text).splitlines(), 1)
+            return [(f"{file}:{number}", line) for number, line in numbered]
 
         for name in self._files:
             lines.extend(include(FOLDER / name))

@@ -4,10 +4,11 @@ import msgspec
 
 from newsfold.consumers.pipeline.batch import Prepared, Special
 from newsfold.state.graph.commit import Attachments, Change, Edit
-from newsfold.state.graph.contents import compare, contents_of, sent_again, succeed
-from newsfold.state.graph.read import Known, read_known
+from newsfold.state.graph.contents import compare, contents_of, fits_sketch, sent_again, succeed
+from newsfold.state.graph.read import Known, read_known, read_sketches
 from newsfold.state.graph.records import Content, Record
 from newsfold.state.namespace import Namespace
+from newsfold.stream.articles.article import Article
 from newsfold.stream.corrections import Correction
 from newsfold.stream.results import Status
 
@@ -55,11 +56,16 @@ def read_and_admit(namespace: Namespace, prepared: Prepared) -> Admission:
     writes = {id: Write(row, None, contents[row], True) for row, id in enumerate(ids)}
     if len(writes) == len(ids) and not (known.records or known.deletions or prepared.batch.special):
         return Admission(["new"] * len(ids), writes, corrections_seen=known.corrections_made)
-    return _admit_each(prepared, contents, known)
-
-
-def admit(prepared: Prepared, stored: dict[str, Record], retracted: dict[str, Correction]) -> Admission:
-    return _admit_each(prepared, _contents(prepared), Known(stored, retracted, 0))
+    admission = _admit_each(prepared, contents, known)
+    # Kafka refills a shard that has rolled back. An article that is in no topic is made whole by sending it again.
+    unchanged = {
+        prepared.refs[row]: row
+        for row, status in enumerate(admission.statuses)
+        if status == "unchanged" and ids[row] not in admission.writes
+    }
+    indexed = read_sketches(namespace, unchanged)
+    admission.refills += [row for ref, row in unchanged.items() if ref not in indexed]
+    return admission
 
 
 def _contents(prepared: Prepared) -> list[Content]:
@@ -85,14 +91,14 @@ def _admit_each(prepared: Prepared, contents: list[Content], known: Known) -> Ad
             if id in deletions and deletions[id].covers(content.received, content.position):
                 status = "stale" if latest else "deleted"
             elif not latest or (status := compare(latest, content)) == "updated":
-                status, writes[id] = status or "new", _replacing(row, record, latest, content)
+                status, writes[id] = status or "new", _replacing(row, record, latest, content, batch.articles[row])
             elif again := sent_again(latest, content):
                 if id in writes:
                     writes[id].after = again
                 else:
                     admission.repeats[id] = Write(row, record, again)
         elif special is Special.REPLAY:
-            if latest and latest.ref == content.ref:
+            if latest and fits_sketch(latest, content):
                 admission.refills.append(row)
         elif special is Special.TOMBSTONE:
             status, writes[id] = "deleted", Write(row, record, None)
@@ -113,11 +119,11 @@ def _admit_each(prepared: Prepared, contents: list[Content], known: Known) -> Ad
     return admission
 
 
-def _replacing(row: int, record: Record | None, latest: Content | None, content: Content) -> Write:
+def _replacing(row: int, record: Record | None, latest: Content | None, content: Content, article: Article) -> Write:
     """`latest` is what the batch has made of the record so far."""
     if latest:
         content.label = content.label or latest.label
         content.received = (sent_again(latest, content) or latest).received
     if record:
-        succeed(record.content, content)
+        succeed(record.content, content, article)
     return Write(row, record, content, fresh=not record or content.ref != record.content.ref)

@@ -1,21 +1,20 @@
-"""Commands that change the stored state. A running service publishes what they change."""
-
-import logging
+"""Editors' commands. A running service publishes and journals what they change."""
 
 import click
 
 from newsfold.cli.options import Config, configured
 from newsfold.cli.reading import ids_argument, refuse_missing, valid_ids
-from newsfold.cli.store import stored_namespace
+from newsfold.cli.store import opened
 from newsfold.consumers.files.lines import print_lines
 from newsfold.state.settings import StoreSettings
-from newsfold.stream.clock import now
 from newsfold.stream.copies.settings import CopySettings
-from newsfold.stream.errors import NotFound, UsageError
+from newsfold.stream.errors import UsageError
 from newsfold.stream.settings import marked
-from newsfold.stream.text.settings import WordSettings
 
-log = logging.getLogger(__name__)
+first = click.argument("a", callback=valid_ids)
+second = click.argument("b", callback=valid_ids)
+article = click.argument("id", callback=valid_ids)
+undoable = click.option("--undo", is_flag=True, help="Take that back.")
 
 
 @click.command()
@@ -23,36 +22,75 @@ log = logging.getLogger(__name__)
 @configured(StoreSettings, CopySettings, without=marked(CopySettings, "stored"))
 def delete(config: Config, ids: tuple[str, ...]) -> None:
     """Retract articles, and re-evaluate their clusters."""
-    from newsfold.consumers.pipeline.assembly import stored_pipeline
-    from newsfold.consumers.pipeline.editing import retract
-    from newsfold.state.queries.results import current_results
-
-    with stored_namespace(config) as namespace:
-        deleted = retract(stored_pipeline(namespace, config[CopySettings], WordSettings()), ids, now())
-        print_lines(current_results(namespace, deleted))
-    refuse_missing(sorted(set(ids).difference(deleted)))
+    with opened(config) as index:
+        print_lines(deleted := index.delete(ids))
+    refuse_missing(sorted(set(ids).difference(result.id for result in deleted)))
 
 
 @click.command()
-@click.argument("a", callback=valid_ids)
-@click.argument("b", callback=valid_ids)
-@click.option("--undo", is_flag=True, help="Let them be copies again.")
+@first
+@second
+@undoable
 @configured(StoreSettings)
 def separate(config: Config, a: str, b: str, undo: bool) -> None:
     """Declare that two articles are not copies, whatever links them later."""
-    from newsfold.state.graph.read import read_records
-    from newsfold.state.graph.separations import separate_now, separated_from
-    from newsfold.state.queries.results import current_results
-
-    if a == b:
-        raise UsageError("name two different articles")
-    with stored_namespace(config) as namespace:
-        if not undo:
-            refuse_missing(sorted({a, b}.difference(read_records(namespace, [a, b]))))
-        elif b not in separated_from(namespace, a):
-            raise NotFound(f"{a!r} and {b!r} are not separated")
-        separate_now(namespace, a, b, now(), undo=undo)
-        print_lines(current_results(namespace, [a, b]))
+    with opened(config) as index:
+        print_lines(index.separate(a, b, undo=undo))
 
 
-COMMANDS = [delete, separate]
+@click.command()
+@first
+@second
+@undoable
+@configured(StoreSettings)
+def join(config: Config, a: str, b: str, undo: bool) -> None:
+    """Declare that two articles are copies."""
+    with opened(config) as index:
+        print_lines(index.join(a, b, undo=undo))
+
+
+@click.command("merge-stories")
+@first
+@second
+@undoable
+@configured(StoreSettings)
+def merge_stories(config: Config, a: str, b: str, undo: bool) -> None:
+    """Declare that two stories are one, and print the id that survives."""
+    with opened(config) as index:
+        print_lines([{"story_id": index.merge_stories(a, b, undo=undo)}])
+
+
+@click.command()
+@article
+@click.argument("story", default="", callback=valid_ids)
+@click.option("--alone", is_flag=True, help="To a story of its own, in place of STORY.")
+@undoable
+@configured(StoreSettings)
+def move(config: Config, id: str, story: str, alone: bool, undo: bool) -> None:
+    """Move an article and its copies to another story."""
+    if not undo and bool(story) == alone:
+        raise UsageError("give either a story's id or --alone")
+    with opened(config) as index:
+        print_lines([index.move(id, story or None, undo=undo)])
+
+
+@click.command("label")
+@article
+@click.argument("label", default="", callback=valid_ids)
+@undoable
+@configured(StoreSettings)
+def set_label(config: Config, id: str, label: str, undo: bool) -> None:
+    """Give an article a label that lasts."""
+    with opened(config) as index:
+        print_lines([index.label(id, label, undo=undo)])
+
+
+@click.command()
+@configured(StoreSettings)
+def corrections(config: Config) -> None:
+    """List the corrections that are in force, newest first."""
+    with opened(config) as index:
+        print_lines(index.corrections(None))
+
+
+COMMANDS = [delete, separate, join, merge_stories, move, set_label, corrections]

@@ -35,7 +35,7 @@ class Corrections(Store):
         from newsfold.consumers.corrections.apply import retract
         from newsfold.engine.records import id_list
 
-        with self.writing(), self.comparing() as pipeline:
+        with self.pipeline("copies only") as pipeline:
             return _results(pipeline.namespace, *retract(pipeline, list(dict.fromkeys(id_list(ids))), now()))
 
     def separate(self, a: str | int, b: str | int, *, undo: bool = False) -> list[Result]:

@@ -7,6 +7,7 @@ import msgspec
 from newsfold.state.graph.records import Content, Record
 from newsfold.state.namespace import Namespace
 from newsfold.state.partitions import Fenced, Span
+from newsfold.state.retention.retention import arrival_entry
 from newsfold.state.scripts import Script
 from newsfold.stream.corrections import Correction
 from newsfold.stream.results import Status
@@ -106,7 +107,7 @@ def commit(namespace: Namespace, change: Change, attached: Attachments | None = 
         encode(change),
         encode(attached.statuses) if attached.statuses else b"",
         attached.lesson,
-        encode(attached.arrivals) if attached.arrivals else b"",
+        arrival_entry(attached.arrivals) if attached.arrivals else b"",
         *[b"" if content is None else encode(content) for content in attached.contents],
     ]
     while (outcome := namespace.run(COMMIT, arguments)) == b"busy":

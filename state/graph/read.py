@@ -1,11 +1,13 @@
 """Reads records and nodes, in bulk."""
 
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Collection, Iterator, Sequence
 from typing import NamedTuple, TypeVar
 
 import msgspec
 
 from newsfold.state.graph.records import HELD, Node, Record, decode_node, decode_record
+from newsfold.state.index.sketches import Sketch, SketchStore
+from newsfold.state.layout import stored_layout
 from newsfold.state.namespace import Namespace
 from newsfold.state.scripts import Script, chunks
 from newsfold.stream.corrections import Correction
@@ -24,8 +26,21 @@ class Known(NamedTuple):
 
 
 def read_records(namespace: Namespace, ids: Sequence[str], *, titles: bool = True) -> dict[str, Record]:
-    """Those of the articles that exist."""
-    return _read(namespace, "articles", ids, decode_record)
+    """Those of the articles that exist. Titles and URLs take more round trips; without `titles` they may be empty."""
+    records = _read(namespace, "articles", ids, decode_record)
+    if titles and (untitled := _add_titles(namespace, records)):
+        # Their texts were replaced just now, unless their shard has rolled back and is yet to be refilled.
+        newer = _read(namespace, "articles", untitled, decode_record)
+        _add_titles(namespace, newer)
+        for id in set(untitled).difference(newer):
+            del records[id]
+        records |= newer
+    return records
+
+
+def read_sketches(namespace: Namespace, refs: Collection[bytes]) -> dict[bytes, Sketch]:
+    layout = stored_layout(namespace) if refs else None
+    return SketchStore(namespace, layout.shards).fetch(refs) if layout else {}
 
 
 def read_nodes(namespace: Namespace, ids: Sequence[str]) -> dict[str, Node]:
@@ -62,9 +77,13 @@ def walk_cluster(namespace: Namespace, start: str) -> Iterator[tuple[str, Node]]
         seen.update(frontier)
 
 
-def read_retractions(namespace: Namespace, ids: Sequence[str]) -> tuple[int, dict[str, Correction]]:
-    known = read_known(namespace, ids)
-    return known.corrections_made, known.deletions
+def _add_titles(namespace: Namespace, records: dict[str, Record]) -> list[str]:
+    """Returns the ids whose sketches are missing."""
+    wanted = {bytes.fromhex(record.content.ref): id for id, record in records.items() if record.content.url_hash}
+    for ref, sketch in read_sketches(namespace, wanted).items():
+        content = records[wanted.pop(ref)].content
+        content.title, content.url = sketch.title, sketch.url
+    return list(wanted.values())
 
 
 def _read(namespace: Namespace, key: str, ids: Sequence[str], decode: Callable[[bytes], T]) -> dict[str, T]:

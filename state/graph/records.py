@@ -12,7 +12,7 @@ HELD, LOOSE, REFUSED = "h", "l", "r"
 
 
 class Content(msgspec.Struct, array_like=True, omit_defaults=True, gc=False):
-    """The part of an article's record that workers write. `records.lua` reads the first seven fields."""
+    """The part of an article's record that workers write. `records.lua` reads the first seven, and `source_key`."""
 
     ref: str  # Names this id with this title and text: the key of its sketch, in hex.
     revision: int
@@ -30,7 +30,9 @@ class Content(msgspec.Struct, array_like=True, omit_defaults=True, gc=False):
     confidence: float | None = None
     earlier_labels: tuple[str, ...] = ()  # Already learned, so that none is learned twice.
     language: str | None = None
+    url_hash: int = 0  # Unless it is 0, the title and URL are stored with the sketch, and are empty here.
     date_only: bool = False  # Its publication time was given as a day.
+    source_key: str | None = None  # What its source is counted as, if not the source with A to Z in lower case.
     position: tuple[str, int] | None = None  # The partition and offset of its message, if that had no time.
 
 

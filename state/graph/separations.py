@@ -6,18 +6,6 @@ from newsfold.state.graph.records import HELD, JOINED
 from newsfold.state.graph.standing import separated_from as separated_from
 from newsfold.state.namespace import Namespace
 from newsfold.stream.copies.forest import Forest
-from newsfold.stream.corrections import Correction
-
-
-def separate_now(namespace: Namespace, a: str, b: str, now: int, *, undo: bool = False) -> None:
-    correction = Correction("undo" if undo else "separate", sorted((a, b)), now)
-    correction.at = max(now, int(namespace.client.hget(namespace.key("corrections"), correction.subject) or 0) + 1)
-    apply_separation(namespace, correction, Change(now))
-
-
-def apply_separation(namespace: Namespace, correction: Correction, blank: Change) -> None:
-    commit(namespace, Change(blank.now, corrections=[correction]))
-    uphold_separation(namespace, *correction.ids, now=blank.now)
 
 
 def uphold_separation(namespace: Namespace, a: str, b: str, *, now: int) -> None:

@@ -1,6 +1,5 @@
 """What the commit has changed and nobody has published yet. An entry goes only once Kafka has it."""
 
-from collections.abc import Sequence
 from datetime import timedelta
 from typing import Literal
 
@@ -8,7 +7,6 @@ import msgspec
 
 from newsfold.state.graph.commit import finish_work
 from newsfold.state.namespace import Namespace
-from newsfold.state.outbox.outdated import requeue_outdated
 from newsfold.state.queries.results import current_results
 from newsfold.state.scripts import Script
 from newsfold.stream.corrections import Correction
@@ -80,14 +78,6 @@ class Outbox:
         """Whether newer results may have reached Kafka before these, because entries were taken since."""
         return bool(self._namespace.client.hget(self._namespace.key("meta"), "taken") != outgoing.turn)
 
-    def finish(self, outgoing: Outgoing, blank: object = None) -> bool:
+    def finish(self, outgoing: Outgoing) -> bool:
         """Once Kafka has it all. True if the outbox may hold more."""
-        if blank and self.overtaken(outgoing):
-            self.requeue_outdated(outgoing.results, blank)
         return bool(self._namespace.run(DONE, outgoing.entries))
-
-    def requeue_outdated(self, published: Sequence[Result], blank: object) -> None:
-        requeue_outdated(self._namespace, published)
-
-
-Mail = Outgoing

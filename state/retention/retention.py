@@ -1,5 +1,6 @@
 """What has outlived the retention, a bounded piece at a time."""
 
+import zlib
 from datetime import timedelta
 
 import msgspec
@@ -13,14 +14,22 @@ SETTLE = Script("retention/settle.lua")
 REMEMBER = Script("retention/remember.lua")
 DEFAULT_RETENTION = timedelta(days=30)
 ENTRIES_AT_ONCE = 16
+WORTH_COMPRESSING = 16  # Ids.
+ZLIB_START = b"x"  # No MessagePack array starts so.
 
 
 def retention(namespace: Namespace, given: timedelta | None = None) -> timedelta:
-    """The namespace remembers it, so that leaving the setting out never expires anything early."""
+    """The service's. The namespace remembers one that is given, so that leaving it out never expires anything early."""
     if given is not None:
         namespace.run(REMEMBER, [given // MILLISECOND])
+    recorded = recorded_retention(namespace)
+    return DEFAULT_RETENTION if recorded is None else recorded
+
+
+def recorded_retention(namespace: Namespace) -> timedelta | None:
+    """Without one, nothing but the service expires articles."""
     stored = namespace.client.hget(namespace.key("meta"), "retention")
-    return int(stored) * MILLISECOND if stored else DEFAULT_RETENTION
+    return int(stored) * MILLISECOND if stored else None
 
 
 class Arrivals:
@@ -38,8 +47,14 @@ class Arrivals:
         SETTLE(self._client, self._prefix, [before, *entries])
 
 
+def arrival_entry(ids: list[str]) -> bytes:
+    """The ids of one batch have much in common."""
+    packed = msgspec.msgpack.encode(ids)
+    return zlib.compress(packed, zlib.Z_BEST_SPEED) if len(ids) >= WORTH_COMPRESSING else packed
+
+
 def arrived_ids(entry: bytes) -> list[str]:
-    return msgspec.msgpack.decode(entry, type=list[str])
+    return msgspec.msgpack.decode(zlib.decompress(entry) if entry.startswith(ZLIB_START) else entry, type=list[str])
 
 
 def sweep(namespace: Namespace, before: int) -> bool:

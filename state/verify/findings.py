@@ -10,6 +10,7 @@ class Stored(msgspec.Struct):
     nodes: dict[str, Node]
     summaries: dict[str, Summary]
     density: int
+    folds_sources: bool
 
 
 class Finding(msgspec.Struct, frozen=True, order=True):

@@ -12,11 +12,12 @@ from newsfold.state.index.sketches import REF_BYTES
 from newsfold.state.layout import existing_layout
 from newsfold.state.namespace import Namespace
 from newsfold.state.retention.retention import arrived_ids
+from newsfold.state.scripts import PAGE
+from newsfold.state.verify.corrections import check_corrections
 from newsfold.state.verify.findings import Finding, Stored
 from newsfold.state.verify.graph import check_clusters, check_edges
 
 PASSES = 3
-PAGE = 1000
 
 
 def findings(namespace: Namespace) -> list[Finding]:
@@ -36,10 +37,12 @@ def _one_pass(namespace: Namespace) -> Iterator[Finding]:
             {id: decode_node(packed) for id, packed in _fields(namespace, "nodes")},
             {id: decode_summary(packed) for id, packed in _fields(namespace, "clusters")},
             layout.density,
+            layout.made_in > 1,
         )
         yield from check_edges(stored)
         yield from check_clusters(stored)
         yield from _check_lookup(namespace, stored)
+        yield from check_corrections(namespace, stored)
         yield from _check_lists(namespace, stored)
         yield from _check_index(namespace, stored, layout.shards)
     except ValueError as error:
@@ -56,11 +59,9 @@ def _check_lookup(namespace: Namespace, stored: Stored) -> Iterator[Finding]:
         for id, s in stored.summaries.items()
     }
     yield from _differences("info describes each cluster of two or more", info, expected)
-    for id in set(clusters.values()).intersection(id for id, _ in _fields(namespace, "redirects")):
-        yield Finding("no cluster that has members redirects", id)
-    for id, packed in _fields(namespace, "apart"):
-        if id in clusters and clusters[id] in map(clusters.get, msgspec.msgpack.decode(packed)):
-            yield Finding("separated articles are in different clusters", id)
+    in_use = {*clusters.values(), *(record.story for record in stored.records.values())}
+    for id in in_use.intersection(id for id, _ in _fields(namespace, "redirects")):
+        yield Finding("no cluster or story that has members redirects", id)
 
 
 def _check_lists(namespace: Namespace, stored: Stored) -> Iterator[Finding]:

@@ -4,6 +4,7 @@ import pytest
 
 from newsfold.state.outbox import outbox as outboxes
 from newsfold.state.outbox.outbox import Outbox
+from newsfold.state.outbox.outdated import requeue_outdated
 from tests.harness import Subscriber
 from tests.plane import Plane, point
 
@@ -33,13 +34,16 @@ def test_any_worker_drains_an_abandoned_entry(plane, monkeypatch):
 def test_a_result_that_was_overtaken_on_its_way_is_sent_again(plane, overtake, status):
     subscriber, slow_worker = Subscriber(plane), Outbox(plane.namespace)
     plane.send([point("b", 1.8), point("a", 0)])
-    mail = slow_worker.take()
+    outgoing = slow_worker.take()
     overtake(plane)
+    assert not slow_worker.overtaken(outgoing)
     subscriber.read()
-    assert slow_worker.finish(mail, plane.blank())
+    assert slow_worker.overtaken(outgoing)
+    requeue_outdated(plane.namespace, outgoing.results)
+    assert slow_worker.finish(outgoing)
     [again] = [result for result in subscriber.read() if result.id == "a"]
     assert (again.status, again.cluster_id) == (status, plane.results("a")["a"].cluster_id)
-    assert again.version > mail.results[1].version
+    assert again.version > outgoing.results[1].version
 
 
 def test_nothing_is_queued_where_no_service_has_run(plane):

@@ -79,7 +79,7 @@ end
 function clusters.refile(node)
   local record, member = records.get(node.id), node.rank
   clusters.leave(node)
-  if record then node.dated, node.source = record.dated, record.source end
+  if record then node.dated, node.source = record.dated, records.counted_source(record) end
   if member then clusters.enter(node) end
   nodes.touch(node)
 end

@@ -1,6 +1,6 @@
 -- Which articles editors' corrections name.
 -- Keys: corrected (by article: the subjects of the corrections to uphold), apart (by article: those kept from it).
--- Gives: watch, recheck, set_apart, any_apart, apart_from.
+-- Gives: watch, recheck, overrule, set_apart, any_apart, apart_from.
 
 local store = require('store')
 local work = require('work')
@@ -13,13 +13,18 @@ function corrected.watch(id, subject, watched)
   store.set_entry('corrected', id, subject, watched or nil)
 end
 
--- These articles have arrived or changed, so their corrections may have to be applied again.
-function corrected.recheck(ids)
+local function queue(ids, phase, task, argument)
   if not any_watched then return end
   for _, subjects in ipairs(store.read_many('corrected', ids)) do
-    for subject in pairs(subjects and cmsgpack.unpack(subjects) or {}) do work.later(work.UPHOLD, 'uphold', subject) end
+    for subject in pairs(subjects and cmsgpack.unpack(subjects) or {}) do work.later(phase, task, subject, argument) end
   end
 end
+
+-- These articles have arrived or changed, so their corrections may have to be applied again.
+function corrected.recheck(ids) queue(ids, work.UPHOLD, 'uphold') end
+
+-- These articles now belong in `story`, wherever an editor had moved them.
+function corrected.overrule(ids, story) queue(ids, work.STORIES, 'give_way', story) end
 
 function corrected.set_apart(id, other, apart)
   any_apart = true

@@ -2,7 +2,7 @@
 -- A join, merge, move or label then stands: it is upheld whenever an article that it names arrives or changes.
 -- Keys: corrections (by subject: its time), correction-times, deletion-offsets, standing (by subject: the correction,
 --   and what undoing it restores), merged:<subject> (the articles that a merge moved).
--- Gives: record. Tasks: uphold, restore_story, unmerge.
+-- Gives: record. Tasks: uphold, restore_story, give_way, unmerge.
 
 local clusters = require('clusters')
 local corrected = require('corrected')
@@ -61,8 +61,17 @@ function uphold.move(standing)
   local record = records.get(standing.ids[1])
   standing.target = standing.target or standing.new_story or story_of(standing.into)
   if not (record and standing.target) then return end
-  standing.origin = standing.origin or record.story
+  standing.origin, standing.target = standing.origin or record.story, redirects.follow(standing.target)
   stories.move(record, standing.target, true)
+end
+
+-- The article's story was merged, or it has become a copy of one that was moved elsewhere.
+function tasks.give_way(subject, story)
+  local standing = store.entries('standing', subject)
+  local record = standing.action == 'move' and standing.target and records.get(standing.ids[1])
+  if not record or record.story ~= story then return end
+  standing.target = story
+  store.call('HSET', 'standing', subject, cmsgpack.pack(standing))
 end
 
 function undo.move(standing)

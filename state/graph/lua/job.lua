@@ -1,7 +1,7 @@
 -- One change and all the work that follows from it, which may take several runs of the script.
 -- Keys: meta, outbox.
--- Gives: clock, resumed, corrections_made; begin, then now, density, silent and began_at; next_sequence;
---   announce, moved, event; save.
+-- Gives: clock, resumed, corrections_made; begin, then now, density, silent, folds_sources and began_at;
+--   next_sequence; announce, moved, event; save.
 
 local store = require('store')
 
@@ -14,11 +14,13 @@ local job = {clock = after(last_clock), resumed = stored and true, corrections_m
 
 function job.begin(change, layout)
   terms = {density = layout.settings.min_pts, now = change.now, silent = change.silent, base = sequence}
+  terms.folds_sources = (layout.made_in or 1) > 1 -- Format 1 counted each spelling, and its counts must stay true.
 end
 
 function job.now() return terms.now end
 function job.density() return terms.density end
 function job.silent() return terms.silent end
+function job.folds_sources() return terms.folds_sources end
 function job.began_at() return terms.base end
 
 -- Takes `count` sequence numbers, and gives the first.

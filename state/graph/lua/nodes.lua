@@ -59,7 +59,7 @@ function nodes.of(record)
   if not nodes.get(record.id) then
     cached[record.id] = {
       id = record.id, cluster = record.cluster, sequence = record.sequence, dated = record.dated,
-      source = record.source, edges = {}, waits = {}, copies = 0, fuller = 0, shorter = 0, joins = 0,
+      source = records.counted_source(record), edges = {}, waits = {}, copies = 0, fuller = 0, shorter = 0, joins = 0,
     }
     touch(cached[record.id])
   end

@@ -1,6 +1,7 @@
 -- Articles' records (see records.py), and the public lookup.
 -- Keys: articles, cluster, changes (a stream of the ids written or removed, see state/catalog).
--- Gives: new_cluster_id, birth, add, get, set_content, touch, rewrite, set_role, set_story, remove, save.
+-- Gives: new_cluster_id, birth, add, get, set_content, counted_source, touch,
+--   rewrite, set_role, set_story, remove, save.
 
 local job = require('job')
 local store = require('store')
@@ -8,9 +9,11 @@ local tallies = require('tallies')
 
 -- MessagePack's first byte for an array: a record without and with an editor's label, and one of 16 fields or more.
 local PLAIN, LABELLED, LONG = '\150', '\151', '\220'
+local SHORT_TEXT = 160 -- The same for a text of under 32 bytes, plus its length.
 local OWN_FIELDS, CONTENT_FIELDS = 5, 7 -- Those that are read here.
+local SOURCE_KEY = 19 -- Its place in the content.
 local LEAST_CHANGES_KEPT, SHARE_OF_CHANGES_KEPT = 2000, 0.2 -- A reader that is further behind reads all records.
-local pack, unpack_limit, format, sub = cmsgpack.pack, cmsgpack.unpack_limit, string.format, string.sub
+local pack, unpack_limit, char, format, sub = cmsgpack.pack, cmsgpack.unpack_limit, string.char, string.format, string.sub
 
 local records = {}
 local cached, changed, written = {}, {}, {}
@@ -30,13 +33,21 @@ function records.set_content(record, content)
   return record
 end
 
--- Most articles have no copy, and this is all that happens to them.
+-- What a cluster counts an article's source as, so that "BBC" and "bbc" are one.
+function records.counted_source(record)
+  if not job.folds_sources() then return record.source end
+  return cmsgpack.unpack(record.content)[SOURCE_KEY] or string.lower(record.source)
+end
+
+-- Most articles have no copy, and this is all that happens to them. So it packs what they share just once.
 function records.add(ids, refs, stories, contents, offset)
-  local packed, lookup, before, clock = {}, {}, job.next_sequence(#ids) - 1, job.clock
-  for i, id in ipairs(ids) do
-    local cluster, story, content = cluster_id(refs[i], before + i), stories[i], contents[offset + i]
-    packed[2 * i - 1], packed[2 * i] = id, PLAIN .. pack(cluster, before + i, clock, 'noise', story or '') .. content
-    lookup[2 * i - 1], lookup[2 * i], written[i] = id, cluster, id
+  local packed, lookup, before = {}, {}, job.next_sequence(#ids) - 1
+  local version_and_role, no_story = pack(job.clock, 'noise'), pack('')
+  for i = 1, #ids do
+    local id, cluster, story, content = ids[i], cluster_id(refs[i], before + i), stories[i], contents[offset + i]
+    packed[2 * i - 1], lookup[2 * i - 1], lookup[2 * i], written[i] = id, id, cluster, id
+    packed[2 * i] = PLAIN .. char(SHORT_TEXT + #cluster) .. cluster .. pack(before + i) .. version_and_role
+      .. (story and pack(story) or no_story) .. content
     if story then tallies.count(records.set_content({id = id, story = story}, content), 1) end
   end
   store.write_many('HSET', 'articles', packed)

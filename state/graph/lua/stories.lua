@@ -13,38 +13,38 @@ local work = require('work')
 
 local stories, tasks = {}, {}
 
-local function put(ids, story)
+-- Unless the change is `binding`, editors' moves of these articles then have their say.
+local function set_stories(ids, story, binding)
   for _, id in ipairs(ids) do
     records.set_story(records.get(id), story)
     job.moved(id)
   end
+  if binding then corrected.overrule(ids, story) else corrected.recheck(ids) end
 end
 
-function tasks.move_members(cluster_id, story, by_editor, from)
+function tasks.move_members(cluster_id, story, binding, from)
   local ids, last = clusters.members(cluster_id, work.AT_ONCE, from)
-  put(ids, story)
-  if not by_editor then corrected.recheck(ids) end
-  if #ids == work.AT_ONCE then work.later(work.RELABEL, 'move_members', cluster_id, story, by_editor, last) end
+  set_stories(ids, story, binding)
+  if #ids == work.AT_ONCE then work.later(work.RELABEL, 'move_members', cluster_id, story, binding, last) end
 end
 
--- Moves an article with all of its copies. Unless an editor asked for it, editors' corrections then have their say.
-function stories.move(record, story, by_editor)
+-- Moves an article with all of its copies.
+function stories.move(record, story, binding)
   story = redirects.follow(story)
   if record.story == story then return end
-  if clusters.get(record.cluster).size > 0 then return tasks.move_members(record.cluster, story, by_editor) end
-  put({record.id}, story)
-  if not by_editor then corrected.recheck({record.id}) end
+  if clusters.get(record.cluster).size > 0 then return tasks.move_members(record.cluster, story, binding) end
+  set_stories({record.id}, story, binding)
 end
 
-function tasks.move_story(id, origin, target, even_if_empty)
+function tasks.move_story(id, origin, target, unmerging)
   local record = records.get(id)
   if not record or record.story ~= redirects.follow(origin) then return end
-  if even_if_empty or tallies.size(redirects.follow(target)) > 0 then stories.move(record, target, false) end
+  if unmerging or tallies.size(redirects.follow(target)) > 0 then stories.move(record, target, unmerging or false) end
 end
 
 function tasks.move_articles(merged, survivor, log)
   local ids = tallies.first_members(merged, work.AT_ONCE)
-  put(ids, survivor)
+  set_stories(ids, survivor, true)
   if log then store.write_many('RPUSH', log, ids) end
   if #ids == work.AT_ONCE then work.later(work.RELABEL, 'move_articles', merged, survivor, log) end
 end

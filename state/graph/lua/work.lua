@@ -19,6 +19,7 @@ function work.define(named)
   for name, task in pairs(named) do tasks[name] = task end
 end
 
+-- Only its last argument may be nil, or those after it would not be stored.
 function work.later(phase, ...)
   local queue = queues[phase]
   queue.last = queue.last + 1

@@ -4,14 +4,14 @@ from datetime import timedelta
 
 import pytest
 
+from newsfold.consumers.corrections.apply import retract
+from newsfold.consumers.corrections.copies import separate
 from newsfold.consumers.jobs import background
 from newsfold.consumers.jobs.models import ModelJob
 from newsfold.consumers.kafka.settings import KafkaSettings
 from newsfold.consumers.pipeline import pipeline as pipelines
-from newsfold.consumers.pipeline.editing import retract
 from newsfold.consumers.service.settings import Plan, ServiceSettings
 from newsfold.state.connection import primaries
-from newsfold.state.graph.separations import separate_now
 from newsfold.state.retention.retention import Arrivals, retention
 from newsfold.state.verify.verify import findings
 from newsfold.stream.articles.settings import InputSettings
@@ -38,10 +38,10 @@ def test_no_trace_is_left_once_all_has_expired(store_url, monkeypatch):
     job = ModelJob(store.namespace, ModelSettings())
     assert job.step(store.now).topics
     job.release()
-    separate_now(store.namespace, "x", "y", store.now)
+    separate(store.namespace, "x", "y", store.now)
     retract(store.pipeline, ["z"], store.now)
     with monkeypatch.context() as crash:
-        crash.setattr(pipelines, "link", lambda *arguments: None)
+        crash.setattr(pipelines, "commit", lambda *arguments: None)
         store.send([report("never linked", "x")])
     store.send([report("waits for it", "x")])
     assert store.expire(store.now + 1) == 304
@@ -76,7 +76,7 @@ def test_a_changed_text_is_kept_from_its_own_arrival(store_url):
 def test_a_separation_lasts_as_long_as_its_articles(store_url):
     plane = Plane(store_url)
     plane.send([point("a", 0), point("b", 0.5)])
-    separate_now(plane.namespace, "a", "b", separated_at := plane.now)
+    separate(plane.namespace, "a", "b", separated_at := plane.now)
     plane.send([point("a", 0.1), point("b", 0.4)])
     plane.expire(separated_at)
     plane.send([point("c", 0.3)])

@@ -2,9 +2,10 @@ import json
 
 import pytest
 
+from newsfold.consumers.corrections.copies import separate
+from newsfold.consumers.corrections.making import undo
 from newsfold.state.graph import commit as committing
 from newsfold.state.graph.read import read_nodes
-from newsfold.state.graph.separations import separate_now
 from newsfold.state.queries.articles import follow_redirects, member_ids
 from newsfold.state.queries.paths import linking_path
 from tests.harness import Subscriber
@@ -110,11 +111,11 @@ def test_a_corrected_article_keeps_its_cluster_and_its_place(plane):
 def test_a_separation_cuts_the_weakest_link_and_outlasts_later_ones(plane):
     plane.send([point("a", 0), point("b", 0.3), point("c", 1.25), point("d", 1.5)])
     assert [step.second_id for step in linking_path(plane.namespace, "a", "d")] == ["b", "c", "d"]
-    separate_now(plane.namespace, "a", "d", plane.now)
+    separate(plane.namespace, "a", "d", plane.now)
     assert plane.groups("abcd") == {"a b", "c d"}
     plane.send([point("e", 0.7), point("d", 1.0)], batch_size=1)
     assert plane.groups("abcde") == {"a b e", "c d"}
-    separate_now(plane.namespace, "d", "a", plane.now, undo=True)
+    undo(plane.namespace, "separate", ["a", "d"], plane.now)
     assert plane.groups("abcde") == {"a b c d e"}
     plane.assert_sound()
 

@@ -6,8 +6,9 @@ import numpy as np
 import pytest
 from sklearn.cluster import DBSCAN
 
+from newsfold.consumers.corrections.copies import separate
+from newsfold.consumers.corrections.making import undo
 from newsfold.state.graph import commit as committing
-from newsfold.state.graph.separations import separate_now
 from newsfold.state.scripts import Script
 from newsfold.stream.copies.similarity import COPY
 from tests.harness import Subscriber
@@ -115,10 +116,10 @@ def test_separations_hold_through_every_step(store_url, min_pts):
             separated = {pair for pair in separated if set(pair) <= set(points)}
         if (edges := sorted(true_edges(points))) and rng.random() < 0.3:
             separated.add(pair := tuple(sorted(rng.choice(edges))))
-            separate_now(plane.namespace, *pair, plane.now)
+            separate(plane.namespace, *pair, plane.now)
         if separated and rng.random() < 0.1:
             separated.remove(pair := rng.choice(sorted(separated)))
-            separate_now(plane.namespace, *pair, plane.now, undo=True)
+            undo(plane.namespace, "separate", list(pair), plane.now)
         results = plane.results(points)
         assert all(results[a].cluster_id != results[b].cluster_id for a, b in separated if {a, b} <= set(points))
         plane.assert_sound()
