@@ -39,24 +39,24 @@ class Expiry:
             commit(self._namespace, change, Attachments([None] * len(edits)))
             pipeline.matcher.unindex(sketches)
             self.expired += len(due)
-        arrivals.settle(entries, before)
+        arrivals.remove(entries, before)
         return True
 
     def _orphans(self, before: int) -> bool:
-        """Sketches that a crash left behind: indexed but never linked, or removed only from the graph."""
+        """Sketches that a crash left behind: indexed but never committed, or removed only from the graph."""
         matcher, more = self._pipeline.matcher, False
         for shard in self._pipeline.shards:
             arrivals = Arrivals(self._namespace, shard)
             if entries := arrivals.due(before):
                 refs = [entry[at : at + REF_BYTES] for entry in entries for at in range(0, len(entry), REF_BYTES)]
                 matcher.unindex({ref: s for ref, s in matcher.sketches.fetch(refs).items() if s.stored_at <= before})
-                arrivals.settle(entries, before)
+                arrivals.remove(entries, before)
                 more = True
         return more
 
     def _rest(self, before: int) -> bool:
         from newsfold.state.models.lessons import expire_models
-        from newsfold.state.models.story_keeping import expire_stories
+        from newsfold.state.stories.keeping import expire_stories
 
         expire_models(self._namespace, before)
         return sweep(self._namespace, before) | expire_stories(self._namespace, before)

@@ -10,24 +10,17 @@ from newsfold.state.scripts import Script
 from newsfold.stream.clock import MILLISECOND
 
 SWEEP = Script("bulk.lua", "retention/sweep.lua")
-SETTLE = Script("retention/settle.lua")
+REMOVE = Script("retention/remove.lua")
 REMEMBER = Script("retention/remember.lua")
-DEFAULT_RETENTION = timedelta(days=30)
 ENTRIES_AT_ONCE = 16
 WORTH_COMPRESSING = 16  # Ids.
 ZLIB_START = b"x"  # No MessagePack array starts so.
 
 
-def retention(namespace: Namespace, given: timedelta | None = None) -> timedelta:
-    """The service's. The namespace remembers one that is given, so that leaving it out never expires anything early."""
+def retention(namespace: Namespace, given: timedelta | None = None) -> timedelta | None:
+    """The last one given, if any. The namespace remembers it, so that leaving it out never expires anything early."""
     if given is not None:
         namespace.run(REMEMBER, [given // MILLISECOND])
-    recorded = recorded_retention(namespace)
-    return DEFAULT_RETENTION if recorded is None else recorded
-
-
-def recorded_retention(namespace: Namespace) -> timedelta | None:
-    """Without one, nothing but the service expires articles."""
     stored = namespace.client.hget(namespace.key("meta"), "retention")
     return int(stored) * MILLISECOND if stored else None
 
@@ -42,9 +35,9 @@ class Arrivals:
     def due(self, before: int) -> list[bytes]:
         return list(self._client.zrangebyscore(self._prefix + "arrivals", "-inf", before, 0, ENTRIES_AT_ONCE))
 
-    def settle(self, entries: list[bytes], before: int) -> None:
+    def remove(self, entries: list[bytes], before: int) -> None:
         """Remove entries, but not one that the same articles have renewed."""
-        SETTLE(self._client, self._prefix, [before, *entries])
+        REMOVE(self._client, self._prefix, [before, *entries])
 
 
 def arrival_entry(ids: list[str]) -> bytes:

@@ -1,5 +1,7 @@
 import itertools
 import random
+import threading
+from contextlib import ExitStack, closing
 from datetime import timedelta
 
 import pytest
@@ -10,6 +12,7 @@ from newsfold.consumers.jobs import background
 from newsfold.consumers.jobs.models import ModelJob
 from newsfold.consumers.kafka.settings import KafkaSettings
 from newsfold.consumers.pipeline import pipeline as pipelines
+from newsfold.consumers.registry.settings import RegistrySettings
 from newsfold.consumers.service.settings import Plan, ServiceSettings
 from newsfold.state.connection import primaries
 from newsfold.state.retention.retention import Arrivals, retention
@@ -51,15 +54,17 @@ def test_no_trace_is_left_once_all_has_expired(store_url, monkeypatch):
 def test_a_feed_that_never_rests_does_not_keep_expiry_from_the_index(redis_url, monkeypatch):
     plane, numbers = Plane(redis_url, retention=timedelta(seconds=1)), itertools.count()
     plane.send([point("first", -5)])
-    first = plane.now
+    first, done = plane.now, threading.Event()
 
     def now_with_another_batch_due():
         plane.send([point(f"p{(number := next(numbers))}", 5 * number)])
         return plane.now + 1000
 
     monkeypatch.setattr(background, "now", now_with_another_batch_due)
-    plan = Plan(redis_url, plane.namespace.name, KafkaSettings(), InputSettings(), ServiceSettings(), recipe())
-    with background.Background(plan, lambda: plane.pipeline):
+    settings = KafkaSettings(), InputSettings(), RegistrySettings(), ServiceSettings()
+    plan = Plan(redis_url, plane.namespace.name, *settings, recipe(), timedelta(seconds=1))
+    with closing(background.Background(plan, None, lambda: plane.pipeline, done.is_set)), ExitStack() as stack:
+        stack.callback(done.set)
         wait_until(lambda: not Arrivals(plane.namespace, plane.pipeline.shards[0]).due(first), "the shard's sweep", 10)
 
 
@@ -86,7 +91,7 @@ def test_a_separation_lasts_as_long_as_its_articles(store_url):
 def test_leaving_the_retention_out_keeps_the_last_one_given(store_url):
     store = Feed(store_url, retention=timedelta(days=365))
     assert retention(Feed(store_url, store.namespace.name).namespace) == timedelta(days=365)
-    assert retention(Feed(store_url).namespace) == timedelta(days=30)
+    assert retention(Feed(store_url).namespace) is None
 
 
 def test_ten_thousand_copies_stay_one_cluster_as_some_expire_and_others_are_deleted(redis_url):
