@@ -10,11 +10,13 @@ import uuid
 from collections import defaultdict
 from pathlib import Path
 
+from kafka import KafkaAdminClient
+
 from newsfold.consumers.kafka.broker import Broker
 from newsfold.consumers.kafka.settings import KafkaSettings
 from newsfold.state.connection import connect
 from newsfold.state.namespace import Namespace
-from tests.servers.process import Server, wait_until
+from tests.servers.process import Server, free_port, wait_until
 
 NEWSFOLD = Path(sys.executable).with_name("newsfold")
 
@@ -30,6 +32,10 @@ def newsfold(*arguments, status=0, input=None, **options):
 
 def json_lines(records):
     return "".join(json.dumps(record) + "\n" for record in records)
+
+
+def ids_of(records):
+    return [record["id"] for record in records]
 
 
 class Service(Server):
@@ -75,8 +81,9 @@ class Deployment:
         self.store_flags = ["--redis", redis_url, "--namespace", self.name]
         self.namespace = Namespace(connect(redis_url), self.name)
         given = {"kafka": kafka_address, "corrections_topic": f"corrections.{self.topic}", "partitions": partitions}
-        self.flags = [*self.store_flags, "--input-topic", self.topic]
-        self.flags += [part for name, value in given.items() for part in ("--" + name.replace("_", "-"), value)]
+        self.kafka_flags = ["--input-topic", self.topic]
+        self.kafka_flags += [part for name, value in given.items() for part in ("--" + name.replace("_", "-"), value)]
+        self.flags = [*self.store_flags, *self.kafka_flags]
         self.kafka = KafkaSettings(input_topic=(self.topic,), **given).for_namespace(self.name)
         self.broker = Broker(self.kafka)
         self.broker.ensure_topics()
@@ -88,6 +95,28 @@ class Deployment:
         """Not yet started."""
         self.services.append(Service(self.folder / f"{self.name}-{len(self.services)}", [*self.flags, *flags]))
         return self.services[-1]
+
+    def refusal(self, *flags):
+        """What a service that stops by itself says last."""
+        return newsfold("run", "--port", free_port(), *self.flags, *flags, status=1, timeout=180).stderr.splitlines()[
+            -1
+        ]
+
+    def neighbour(self):
+        """Another namespace on the same input."""
+        return Deployment(self.folder, self.kafka.kafka, self.store_flags[1], self.topic)
+
+    def admin(self):
+        return KafkaAdminClient(bootstrap_servers=self.kafka.kafka)
+
+    def expire_input(self):
+        """As Kafka's retention would."""
+        with self.admin() as admin:
+            admin.delete_records(self.broker.end_offsets([self.topic]))
+
+    def delete_topics(self, *names):
+        with self.admin() as admin:
+            admin.delete_topics(list(names))
 
     def send(self, records):
         self.send_raw((record["id"].encode(), json.dumps(record, ensure_ascii=False).encode()) for record in records)

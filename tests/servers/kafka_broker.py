@@ -5,7 +5,7 @@ import hashlib
 import os
 import subprocess
 from concurrent.futures import ThreadPoolExecutor
-from contextlib import suppress
+from contextlib import contextmanager, suppress
 from pathlib import Path
 
 from kafka import KafkaAdminClient
@@ -104,6 +104,16 @@ class KafkaBroker(Server):
         self.log.touch()
         self._earlier_starts = self.log.read_bytes().count(STARTED)
         return super().start()
+
+    @contextmanager
+    def quota(self, bytes_a_second):
+        """On what newsfold's clients send."""
+        command = [*_java(), "kafka.admin.ConfigCommand", "--bootstrap-server", self.address, "--client", "newsfold"]
+        _run([*command, "--alter", "--add-config", f"producer_byte_rate={bytes_a_second}"])
+        try:
+            yield
+        finally:
+            _run([*command, "--alter", "--delete-config", "producer_byte_rate"])
 
     def command(self):
         return [*_java(), "kafka.Kafka", "server.properties"]

@@ -1,14 +1,24 @@
-"""Finds each outside program on PATH, or fetches it, or says what to install."""
+"""Finds each outside program on PATH, or else fetches it from conda-forge or the system's package manager."""
 
+import fcntl
+import os
 import re
 import shutil
 import subprocess
 from functools import cache
 from pathlib import Path
 
+from platformdirs import user_cache_path
+
 from newsfold.state.conda import fetched
 
 MAC_BROWSERS = ("/Applications/Chromium.app/Contents/MacOS", "/Applications/Google Chrome.app/Contents/MacOS")
+APT = ["env", "DEBIAN_FRONTEND=noninteractive", "apt-get", "-qq"]
+INSTALL = {
+    "apt-get": [[*APT, "update"], [*APT, "install", "-y", "--no-install-recommends"]],
+    "dnf": [["dnf", "install", "-y"]],
+    "brew": [["brew", "install"]],
+}
 
 
 def _installed(program, *version_arguments, matching=""):
@@ -25,6 +35,10 @@ def _installed(program, *version_arguments, matching=""):
 def oldest_redis():
     """Redis 7.0, the oldest that newsfold supports."""
     return _installed("redis-server", "--version", matching=r"v=7\.0\.") or fetched("redis-server", "redis-server=7.0")
+
+
+def unsupported_redis():
+    return fetched("redis-server", "redis-server=6.2")
 
 
 def redis_cli():
@@ -46,9 +60,8 @@ def prometheus():
 
 
 def promtool():
-    if path := _installed("promtool"):
-        return path
-    raise RuntimeError("This test needs promtool: `apt-get install prometheus` or `brew install prometheus`")
+    packages = {"apt-get": ["promtool"], "dnf": ["golang-github-prometheus"], "brew": ["prometheus"]}
+    return _from_the_system(lambda: _installed("promtool"), "promtool", packages)
 
 
 @cache
@@ -64,8 +77,25 @@ def kcat():
 
 
 def chromium():
-    found = [shutil.which(name) for name in ("chromium", "chromium-browser", "google-chrome")]
-    found += [shutil.which(name, path=":".join(MAC_BROWSERS)) for name in ("Chromium", "Google Chrome")]
-    for path in filter(None, found):
-        return Path(path)
-    raise RuntimeError("This test needs Chromium: `apt-get install chromium` or `brew install --cask google-chrome`")
+    def find():
+        folders = os.pathsep.join([os.environ["PATH"], *MAC_BROWSERS])
+        names = ("chromium", "chromium-browser", "google-chrome", "Chromium", "Google Chrome")
+        return next(filter(None, (shutil.which(name, path=folders) for name in names)), None)
+
+    packages = {"apt-get": ["chromium", "fonts-noto-cjk"], "dnf": ["chromium"], "brew": ["google-chrome"]}
+    return _from_the_system(find, "Chromium", packages)
+
+
+def _from_the_system(find, name, packages):
+    """For the programs that conda-forge lacks. `packages` has their names for each package manager."""
+    with (user_cache_path("newsfold", ensure_exists=True) / "system-packages.lock").open("w") as lock:
+        fcntl.flock(lock, fcntl.LOCK_EX)
+        if not find() and (manager := next(filter(shutil.which, packages), None)):
+            sudo = ["sudo", "-p", f"Password to install {name} for newsfold's tests: "]
+            prefix = [] if manager == "brew" or os.geteuid() == 0 else sudo
+            *earlier, install = INSTALL[manager]
+            for command in (*earlier, [*install, *packages[manager]]):
+                subprocess.run([*prefix, *command], stdin=subprocess.DEVNULL)
+    if not (path := find()):
+        raise RuntimeError(f"This test needs {name} on PATH, and could not install it")
+    return Path(path)

@@ -1,14 +1,20 @@
 """One URL reaches any kind of store, and keeps reaching it through that store's faults."""
 
+import re
+
 import pytest
 
-from newsfold.state.connection import connect, plain_errors
+from newsfold.state.connection import connect, plain_errors, with_every_node
 from newsfold.state.embedded import fetched_valkey
 from newsfold.state.lease import Lease
 from newsfold.state.namespace import Namespace
-from newsfold.stream.errors import NewsfoldError, Unavailable
+from newsfold.state.queries.usage import memory
+from newsfold.state.server_info import run_ids
+from newsfold.stream.errors import NewsfoldError, Unavailable, UsageError
+from tests.deployment import newsfold
 from tests.servers import programs
 from tests.servers.process import HOST, free_port, wait_until
+from tests.servers.proxy import Proxy
 from tests.servers.redis_cluster import RedisCluster
 from tests.servers.redis_server import RedisServer
 from tests.servers.sentinel import Sentinel
@@ -126,3 +132,47 @@ def test_a_sentinel_failover(tmp_path):
         group.failover()
         assert once_available(group.url, lambda: client.append("key", "!"))
         assert group.primary.client.get("key") == b"replicated!"
+
+
+def test_a_cluster_is_reached_after_its_named_node_has_died_for_good(cluster):
+    url = cluster.primary_of("key").url
+    client = connect(url)
+    before, every_node = run_ids(client), with_every_node(url, client)
+    cluster.kill_primary("key")
+    try:
+        assert len(once_available(url, lambda: run_ids(client) - before)) == 1
+        assert once_available(url, lambda: connect(every_node).set("key", "value"))
+    finally:
+        cluster.heal()
+
+
+def test_several_servers_that_are_no_cluster_are_refused(redis_url):
+    with pytest.raises(UsageError, match="Redis Cluster"):
+        connect(f"{redis_url},{HOST}:{free_port()}")
+
+
+def test_a_switchover_behind_a_proxy(tmp_path):
+    with RedisServer(tmp_path / "old") as old, RedisServer(tmp_path / "new") as new, Proxy(old) as proxy:
+        lease = Lease(Namespace(connect(url := f"redis://{proxy.address}")), "job")
+        assert lease.hold()
+        old.client.replicaof(HOST, new.port)
+        proxy.server = new
+        assert once_available(url, lease.hold)
+        assert new.client.exists("newsfold:{default}:lease:job")
+
+
+def test_a_server_may_leave_any_field_out_of_its_info(tmp_path):
+    def renamed(reply):
+        return re.sub(rb"(?<=\n)\w(?=(un_id|ole|sed_memory|axmemory|axmemory_policy):)", b"x", reply)
+
+    with RedisServer(tmp_path) as server, Proxy(server, renamed) as proxy:
+        client = connect(url := f"redis://{proxy.address}")
+        assert (run_ids(client), memory(Namespace(client))) == (set(), (0, 0))
+        assert newsfold("cluster", "-", "--copies-only", "--redis", url, input='{"text": "Rain."}').lines
+
+
+def test_redis_6_is_refused_in_one_line(tmp_path):
+    with RedisServer(tmp_path, programs.unsupported_redis()) as server:
+        for command in (["cluster", "-"], ["run", "--port", free_port(), "--kafka", f"{HOST}:{free_port()}"]):
+            done = newsfold(*command, "--redis", server.url, input='{"text": "Rain."}', status=1)
+            assert re.fullmatch(r".*Redis 6\.2.*needs Redis 7.*\n", done.stderr)

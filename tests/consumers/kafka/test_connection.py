@@ -1,4 +1,5 @@
 import logging
+import socket
 import threading
 
 import pytest
@@ -12,6 +13,7 @@ from newsfold.consumers.kafka.settings import KafkaSettings
 from newsfold.stream.errors import NewsfoldError, Unavailable
 from tests.consumers.kafka.topics import from_the_start, noise, poll, read
 from tests.servers.process import HOST, free_port, wait_until
+from tests.servers.proxy import Proxy
 
 
 @pytest.fixture
@@ -100,3 +102,19 @@ def test_clients_outlive_a_broker_restart(kafka, broker, topic, monkeypatch):
         out.send(topic, b"key", b"after")
         assert out.flush() == {TopicPartition(topic, key_hash(b"key") % 3): 2}
         assert [message.value for message in wait_until(lambda: poll(consumer), "a message")] == [b"after"]
+
+
+@pytest.mark.parametrize("live_first", [True, False])
+def test_one_live_address_is_enough_beside_a_silent_one(kafka, topic, live_first):
+    with socket.create_server((HOST, port := free_port())):
+        addresses = [kafka.address, f"{HOST}:{port}"][:: 1 if live_first else -1]
+        with Broker(KafkaSettings(kafka=",".join(addresses))) as broker:
+            for _ in range(6):
+                assert produce(broker, topic, [(b"key", b"value")]).sent == 1
+
+
+def test_the_brokers_that_kafka_names_outlive_the_given_one(kafka, topic):
+    with Proxy(kafka) as proxy:
+        (broker := Broker(KafkaSettings(kafka=proxy.address))).ensure_topics([topic])
+    with broker:
+        assert produce(broker, topic, [(b"key", b"value")]).sent == 1

@@ -1,6 +1,10 @@
 import time
 
+import pytest
+
+from newsfold.consumers.kafka import sender
 from newsfold.consumers.kafka.produce import produce
+from newsfold.stream.errors import Unavailable
 from tests.consumers.kafka.topics import create, noise, read
 from tests.servers.process import wait_until
 
@@ -42,3 +46,27 @@ def test_produce_keeps_to_its_rate(broker, topic):
     started = time.monotonic()
     assert produce(broker, topic, [(b"key", b"value")] * 31, rate=100).sent == 31
     assert time.monotonic() - started >= 0.3
+
+
+def test_time_under_a_quota_is_not_held_against_a_send(kafka, broker, topic, monkeypatch):
+    monkeypatch.setattr(sender, "DELIVERY_SECONDS", 2)
+    with kafka.quota(bytes_a_second=50_000), broker.sender() as out:
+        started = time.monotonic()
+        for _ in range(2):
+            out.send(topic, b"key", noise(700_000))
+        out.flush()
+    assert time.monotonic() - started > sender.DELIVERY_SECONDS, "the quota held nothing back"
+    assert out.delivered == 2
+
+
+def test_produce_says_how_many_it_sent_before_it_failed(broker, topic, admin, monkeypatch):
+    def messages():
+        yield from [(b"key", b"value")] * 1234
+        wait_until(lambda: sum(broker.end_offsets([topic]).values()) == 1234, "the first messages")
+        admin.delete_topics([topic])
+        wait_until(lambda: not broker.topic_ids([topic]), "the deletion")
+        yield b"key", b"one too many"
+
+    monkeypatch.setitem(sender.OPTIONS, "max_block_ms", 500)
+    with pytest.raises(Unavailable, match="Sent 1,234 articles"):
+        produce(broker, topic, messages())

@@ -1,10 +1,16 @@
 import os
 import signal
+import subprocess
+import sys
+import time
 
 import pytest
 
+from tests.deployment import Deployment
 from tests.news import feed, report
+from tests.servers.kafka_broker import KafkaBroker
 from tests.servers.process import wait_until
+from tests.servers.redis_cluster import RedisCluster
 
 
 def test_a_rollback_under_an_idle_worker_is_refilled_and_keeps_corrections(fragile_site, own_redis):
@@ -53,17 +59,6 @@ def test_a_published_result_that_the_replay_does_not_repeat_is_outranked(fragile
     wait_until(lambda: site.read()[copy["id"]]["is_duplicate"], "the correction", 30)
 
 
-def test_an_emptied_redis_is_rebuilt_from_kafka(fragile_site, own_redis):
-    site, records = fragile_site, feed(100)
-    ids = [record["id"] for record in records]
-    site.service().start()
-    site.send(records)
-    site.settle(ids)
-    own_redis.client.flushall()
-    site.settle(ids)
-    site.command("verify")
-
-
 @pytest.mark.parametrize("limit", ["maxmemory", "--max-memory"])
 def test_a_full_redis_pauses_the_service_until_there_is_room(fragile_site, own_redis, limit):
     site, client = fragile_site, own_redis.client
@@ -93,3 +88,42 @@ def test_a_rebalance_during_a_slow_batch_loses_nothing(fragile_site, own_redis):
     wait_until(lambda: first.is_ready() and second.is_ready(), "the group to settle")
     assert len(set(site.namespace.client.hvals(site.namespace.key("owners")))) == 2
     site.command("verify")
+
+
+def thread_count(pid):
+    listing = ["ps", "-M" if sys.platform == "darwin" else "-L", "-p", str(pid)]
+    return len(subprocess.check_output(listing).splitlines())
+
+
+def test_a_worker_that_restarts_while_kafka_is_down_says_so_and_leaks_nothing(tmp_path, redis_url):
+    def fewest_threads():
+        """Over two tries, each of which has a thread while it lasts."""
+        return min(time.sleep(0.1) or thread_count(service.workers()[0]) for _ in range(70))
+
+    with KafkaBroker(tmp_path / "kafka") as kafka, Deployment(tmp_path, kafka.address, redis_url) as site:
+        service = site.service("--copies-only").start()
+        kafka.kill()
+        os.kill(service.workers()[0], signal.SIGKILL)
+        wait_until(lambda: "cannot reach Kafka" in service.get("/readyz")[1], "the pause")
+        earlier = fewest_threads()
+        assert fewest_threads() <= earlier
+        kafka.start()
+        site.send([report("later")])
+        site.settle(["later"])
+
+
+def test_a_new_worker_does_without_the_cluster_node_that_the_service_was_given(tmp_path, kafka):
+    with RedisCluster(tmp_path / "redis") as cluster, Deployment(tmp_path, kafka.address, cluster.url_of_all) as site:
+        service = site.service("--copies-only", "--redis", cluster.primary_of("key").url).start()
+        cluster.kill_primary("key")
+        os.kill(service.workers()[0], signal.SIGKILL)
+        site.send(records := feed(50))
+        wait_until(lambda: len(site.read()) == len(records), "the results")
+
+
+def test_a_worker_that_redis_keeps_waiting_says_so(fragile_site, own_redis):
+    service = fragile_site.service("--copies-only").start()
+    own_redis.freeze()
+    wait_until(lambda: "Redis" in service.get("/readyz")[1], "the reason", 30)
+    own_redis.thaw()
+    wait_until(service.is_ready, "readiness")

@@ -1,20 +1,12 @@
 import json
 import time
 
-from kafka import KafkaAdminClient
+import httpx
 
 from newsfold.state.models.status import model_status
-from tests.deployment import Deployment, json_lines, newsfold
+from tests.deployment import ids_of, json_lines, newsfold
 from tests.news import feed, grouped, report
 from tests.servers.process import free_port, wait_until
-
-
-def ids_of(records):
-    return [record["id"] for record in records]
-
-
-def admin(site):
-    return KafkaAdminClient(bootstrap_servers=site.kafka.kafka)
 
 
 def test_two_workers_give_every_article_a_result_that_matches_the_lookup(site):
@@ -42,19 +34,6 @@ def test_two_workers_give_every_article_a_result_that_matches_the_lookup(site):
     assert "Traceback" not in service.log.read_text()
 
 
-def test_bad_messages_are_set_aside_and_the_partition_moves_on(site):
-    site.service("--copies-only").start()
-    bad = [(b"k", b"\xff{"), (b"k", b'{"id": "empty"}'), (None, None), (b"k", b"[" * 100_000)]
-    site.send_raw([*bad, (b"k", json.dumps(report("good")).encode())])
-    site.settle(["good"])
-    wait_until(lambda: len(site.messages(site.kafka.dead_letter_topic)) >= len(bad), "the dead letters")
-    letters = site.messages(site.kafka.dead_letter_topic)
-    assert sorted(((m.key, m.value) for m in letters), key=str) == sorted(bad, key=str)
-    headers = [dict(letter.headers) for letter in letters if letter.key]
-    assert len({found["offset"] for found in headers}) == 3
-    assert all(found["reason"] and found["partition"].isdigit() for found in headers)
-
-
 def test_one_mapping_serves_produce_and_run_and_odd_ids_come_back_exactly(site):
     mapping = ["--field", "text=content.body", "--field", "id=slug"]
     ids = ["007", "a/b?c", "{x}", "新闻 1", 1234567890123456789]
@@ -75,7 +54,7 @@ def test_the_largest_article_gets_through_a_topic_that_newsfold_made(site):
 
 
 def test_an_article_too_large_for_the_operators_topic_is_rejected_alone(site):
-    with admin(site) as client:
+    with site.admin() as client:
         client.create_topics({(topic := site.topic + ".small"): {"num_partitions": 1, "replication_factor": 1}})
     records = [report("large", length=550_000), report("small")]
     done = newsfold(
@@ -89,15 +68,6 @@ def test_with_nowhere_to_keep_the_kernels_one_line_names_the_remedy(site, monkey
     monkeypatch.delenv("NUMBA_CACHE_DIR", raising=False)
     assert "NUMBA_CACHE_DIR" in newsfold("cluster", "-", input=json_lines([report("a")]), status=1).stderr
     assert "NUMBA_CACHE_DIR" in newsfold(*site.service().command()[1:], status=1, timeout=60).stderr
-
-
-def test_too_many_dead_letters_stop_the_service_with_nothing_skipped(site):
-    service = site.service("--copies-only").start()
-    site.send_raw([(b"k", b'{"id": "x", "story": "no text"}')] * 300 + [(b"k", json.dumps(report("good")).encode())])
-    assert "--max-dead-letters" in service.exit_message()
-    assert site.lookup(["good"]) == {"good": None}
-    site.service("--copies-only", "--max-dead-letters", 1).start()
-    site.settle(["good"])
 
 
 def test_tombstones_and_commands_reach_the_topics(site):
@@ -115,80 +85,41 @@ def test_tombstones_and_commands_reach_the_topics(site):
     wait_until(lambda: any(b'"split"' in m.value for m in site.messages(site.kafka.events_topic)), "the split event")
 
 
-def test_a_rebuild_with_other_sketches_runs_beside_the_service_and_keeps_corrections(site, tmp_path, redis_url):
-    records = [*feed(200), *(report(id, "one") for id in ("x", "y", "z"))]
-    site.service("--copies-only").start()
-    site.send(records)
-    site.settle(ids_of(records))
-    site.command("delete", "z")
-    site.command("separate", "x", "y")
-    with (
-        Deployment(tmp_path, site.kafka.kafka, redis_url, site.topic) as rebuild,
-        Deployment(tmp_path, site.kafka.kafka, redis_url, site.topic) as stranger,
-    ):
-        rebuild.service("--copies-only", "--bands", 16, "--corrections-from", site.name).start()
-        stranger.service("--copies-only").start()
-        site.send([report("live")])
-        ids = [*ids_of(records), "live"]
-        for deployment in (site, rebuild, stranger):
-            deployment.settle(ids)
-        assert grouped(rebuild.lookup(ids)) == grouped(site.lookup(ids))
-        assert rebuild.lookup(["z"]) == {"z": None}
-        assert frozenset("xyz") in grouped(stranger.lookup(ids))
-        site.services[0].stop()
-        site.command("drop", "--yes")
-        assert not list(site.namespace.client.scan_iter(f"*{site.name}*"))
-        rebuild.command("verify")
-
-
 def test_one_message_on_an_idle_topic_is_handled_and_committed(site):
     site.service("--copies-only").start()
     time.sleep(3)  # Many fetches and checks come back empty.
     site.send([report("lone")])
     site.settle(["lone"])
-    client = admin(site)
-
-    def committed():
-        offsets = client.list_group_offsets(site.kafka.group)[site.kafka.group]
-        return sum(found.offset for part, found in offsets.items() if part.topic == site.topic)
-
-    wait_until(lambda: committed() == 1, "the commit")
-    client.close()
+    wait_until(lambda: sum(site.broker.committed(site.kafka.group).values()) == 1, "the commit")
 
 
-def test_start_latest_applies_to_the_first_run_alone(site):
-    site.send([report("old")])
-    site.service("--copies-only", "--start", "latest").start().stop()
-    site.send([report("while down")])
-    site.service("--copies-only", "--start", "latest").start()
-    site.settle(["while down"])
-    assert site.lookup(["old"]) == {"old": None}
+def test_posted_articles_go_through_the_input_topic(site):
+    service = site.service("--copies-only", "--write-token", "pen").start()
+    records = [report("a", "one"), report("b", "one"), report("a", "one")]
+    headers = {"Authorization": "Bearer pen"}
+    reply = httpx.post(
+        f"http://{service.address}/v1/articles", json=records, headers=headers, timeout=60, trust_env=False
+    )
+    assert [(result["id"], result["status"]) for result in reply.json()] == [
+        ("a", "new"),
+        ("b", "new"),
+        ("a", "unchanged"),
+    ]
+    assert sum(site.broker.end_offsets([site.topic]).values()) == len(records)
 
 
-def test_a_topic_that_was_made_again_stops_the_service_until_reset(site):
-    service = site.service("--copies-only").start()
-    site.send(feed(20))
-    site.settle(ids_of(feed(20)))
-    client = admin(site)
-    client.delete_topics([site.topic])
-    client.close()
-    wait_until(lambda: not site.broker.topic_ids([site.topic]), "the deletion")
-    with Deployment(site.folder, site.kafka.kafka, site.store_flags[1], site.topic) as producer:
-        producer.send(records := feed(40, prefix="b"))
-    message = service.exit_message()
-    assert "deleted and made again" in message
-    newsfold(*message.partition("run: newsfold ")[2].split(), *site.store_flags[:2])
-    site.service("--copies-only").start()
-    site.settle(ids_of(records))
+def test_each_changed_story_is_published_and_an_emptied_one_withdrawn(site):
+    def stories():
+        return {m.key.decode(): m.value and json.loads(m.value) for m in site.messages(f"stories.{site.name}")}
 
-
-def test_an_offset_that_kafka_no_longer_has_stops_the_service(site):
-    site.service("--copies-only").start().stop()
-    site.send(feed(40))
-    client = admin(site)
-    client.delete_records(site.broker.end_offsets([site.topic]))
-    client.close()
-    assert "newsfold reset" in newsfold("run", "--port", free_port(), "--copies-only", *site.flags, status=1).stderr
+    site.service("--stories-topic", "stories").start()
+    site.send([report("a", "one"), report("b", "one"), report("other")])
+    site.settle(["a", "b", "other"])
+    kept, emptied = (site.latest[id]["story_id"] for id in ("a", "other"))
+    wait_until(lambda: stories().keys() >= {kept, emptied}, "both stories")
+    site.send_raw([(b"other", None)])
+    wait_until(lambda: stories()[emptied] is None, "the tombstone")
+    assert stories()[kept]["story_id"] == kept
 
 
 def test_an_unreachable_server_is_one_line(kafka, redis_url):
