@@ -60,8 +60,22 @@ def prometheus():
 
 
 def promtool():
-    packages = {"apt-get": ["promtool"], "dnf": ["golang-github-prometheus"], "brew": ["prometheus"]}
-    return _from_the_system(lambda: _installed("promtool"), "promtool", packages)
+    folder = user_cache_path("newsfold") / "promtool"
+
+    def find():
+        return shutil.which("promtool") or shutil.which("promtool", path=folder / "usr/bin")
+
+    def unpack():
+        """Installing Debian's package would need root, and start a server. Newer releases split promtool off."""
+        (folder / "partial").mkdir(parents=True, exist_ok=True)
+        apt = ["apt-get", "-qq", "-o", f"Dir::State::Lists={folder}", "-o", f"Dir::Cache={folder}"]
+        for arguments in (["update"], ["download", "promtool"], ["download", "prometheus"]):
+            subprocess.run([*apt, *arguments], cwd=folder, capture_output=True)
+        for package in folder.glob("*.deb"):
+            subprocess.run(["dpkg-deb", "--extract", package, folder])
+
+    packages = {"dnf": ["golang-github-prometheus"], "brew": ["prometheus"]}
+    return _provided("promtool", find, unpack if shutil.which("apt-get") else lambda: _install(packages))
 
 
 @cache
@@ -83,19 +97,24 @@ def chromium():
         return next(filter(None, (shutil.which(name, path=folders) for name in names)), None)
 
     packages = {"apt-get": ["chromium", "fonts-noto-cjk"], "dnf": ["chromium"], "brew": ["google-chrome"]}
-    return _from_the_system(find, "Chromium", packages)
+    return _provided("Chromium", find, lambda: _install(packages))
 
 
-def _from_the_system(find, name, packages):
-    """For the programs that conda-forge lacks. `packages` has their names for each package manager."""
-    with (user_cache_path("newsfold", ensure_exists=True) / "system-packages.lock").open("w") as lock:
+def _provided(name, find, provide):
+    """For the programs that conda-forge lacks."""
+    with (user_cache_path("newsfold", ensure_exists=True) / f"{name}.lock").open("w") as lock:
         fcntl.flock(lock, fcntl.LOCK_EX)
-        if not find() and (manager := next(filter(shutil.which, packages), None)):
-            sudo = ["sudo", "-p", f"Password to install {name} for newsfold's tests: "]
-            prefix = [] if manager == "brew" or os.geteuid() == 0 else sudo
-            *earlier, install = INSTALL[manager]
-            for command in (*earlier, [*install, *packages[manager]]):
-                subprocess.run([*prefix, *command], stdin=subprocess.DEVNULL)
+        if not find():
+            provide()
     if not (path := find()):
         raise RuntimeError(f"This test needs {name} on PATH, and could not install it")
     return Path(path)
+
+
+def _install(packages):
+    """`packages` has their names for each package manager."""
+    if manager := next(filter(shutil.which, packages), None):
+        sudo = ["sudo", "-p", f"Password to install {packages[manager][0]} for newsfold's tests: "]
+        *earlier, install = INSTALL[manager]
+        for command in (*earlier, [*install, *packages[manager]]):
+            subprocess.run([*([] if manager == "brew" or os.geteuid() == 0 else sudo), *command])
