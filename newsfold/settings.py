@@ -3,7 +3,7 @@
 from typing import Annotated, Literal
 
 from newsfold.consumers.files.settings import FileSettings, OutputSettings
-from newsfold.consumers.kafka.settings import KafkaSettings
+from newsfold.consumers.kafka.settings import KafkaSettings, ProduceSettings
 from newsfold.consumers.pipeline.settings import RECIPE, PipelineSettings
 from newsfold.consumers.registry.settings import RegistrySettings
 from newsfold.consumers.service.settings import ServiceSettings
@@ -15,10 +15,6 @@ from newsfold.stream.settings import Settings, about
 from newsfold.stream.stories.settings import StorySettings
 from newsfold.stream.text.settings import WordSettings
 from newsfold.web.settings import HttpSettings
-
-
-class ProduceSettings(Settings, frozen=True):
-    rate: Annotated[float, about("Articles a second that `produce` sends at most. 0 is no limit.", ge=0)] = 0
 
 
 class LogSettings(Settings, frozen=True):

@@ -135,9 +135,6 @@ class Pipeline:
         prepared = self.prepare(Batch([Article("", text, text)], [0], 0))
         self.similarity.judge(prepared.bodies * 2, np.array([[0, 1]], np.int64))
 
-    def vet(self, article: Article) -> None:
-        pass
-
 
 def _ref(article: Article) -> bytes:
     """Names this id with this title and text."""

@@ -1,4 +1,4 @@
-"""Commands that read files: cluster, produce and check."""
+"""Commands that read files: cluster and check."""
 
 import logging
 import sys
@@ -11,9 +11,8 @@ import click
 from newsfold.cli.options import Config, configured
 from newsfold.cli.store import opened
 from newsfold.consumers.files.settings import FileSettings, OutputSettings
-from newsfold.consumers.kafka.settings import KafkaSettings
 from newsfold.consumers.pipeline.settings import PipelineSettings
-from newsfold.settings import RECIPE, ProduceSettings
+from newsfold.settings import RECIPE
 from newsfold.state.settings import StoreSettings
 from newsfold.stream.articles.article import Article
 from newsfold.stream.articles.settings import InputSettings
@@ -53,28 +52,6 @@ def cluster(config: Config, files: tuple[str, ...]) -> None:
             results = index.cluster_batches(batches, keep=bool(output.stories or not index.temporary))
         with index.connected() as namespace:
             writer.write(results, all_stories(namespace), StoryRow)
-    conclude(reader)
-
-
-@click.command()
-@files_argument
-@configured(ProduceSettings, InputSettings, FileSettings, KafkaSettings, without=["group", "start"])
-def produce(config: Config, files: tuple[str, ...]) -> None:
-    """Feed files to the input topic, keyed by id."""
-    from newsfold.consumers.files.read import Reader
-    from newsfold.consumers.kafka import produce as producing
-    from newsfold.consumers.kafka.broker import Broker
-    from newsfold.stream.articles.encode import encode
-
-    reader, kafka = Reader(files, config[InputSettings], config[FileSettings]), config[KafkaSettings]
-    topic = kafka.input_topic[0]
-    # One at a time from a pipe, whose next line may be long in coming.
-    with Broker(kafka) as broker, progress(reader, reader.batches(1 if "-" in files else 500)) as batches:
-        messages = ((article.id.encode(), encode(article)) for batch in batches for article in batch)
-        sent, too_large = producing.produce(broker, topic, messages, config[ProduceSettings].rate)
-    for key in too_large:
-        reader.refuse(key.decode(), f"too large for the max.message.bytes of {topic}")
-    log.info("sent %s articles to %s", f"{sent:,}", topic)
     conclude(reader)
 
 
@@ -122,4 +99,4 @@ def conclude(reader: "Reader") -> None:
         sys.exit(SOME_REJECTED)
 
 
-COMMANDS = [cluster, produce, check]
+COMMANDS = [cluster, check]
