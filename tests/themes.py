@@ -57,7 +57,10 @@ class Feeder:
 
     def feed(self, made, now=1, fresh=True, copy=False, teach=True):
         self.terms = self.enricher.read(made)
-        needs = [Need(row, "", fresh, copy, teach and article.label is not None) for row, article in enumerate(made)]
+        needs = [
+            Need(row, "", article.label, fresh, copy, teach and article.label is not None)
+            for row, article in enumerate(made)
+        ]
         answers, lesson = self.enricher.answer(self.terms, made, needs, now)
         if lesson:
             self.namespace.client.xadd(self.namespace.key("lessons"), {"data": lesson})

@@ -52,7 +52,7 @@ class Enricher:
             return {}, b""
         if isinstance(self._answers, FinalAnswers) and (unmet := unmet_needs(self._namespace, prepared, admission)):
             self._resume(terms, batch.articles, unmet, batch.now)
-        if not (needs := written_needs(prepared, admission, links)):
+        if not (needs := written_needs(admission, links)):
             return {}, b""
         answers, lesson = self.answer(terms, batch.articles, needs, batch.now)
         contents = {id: write.after for id, write in admission.writes.items() if write.after}
@@ -144,9 +144,8 @@ class Enricher:
 
 
 def _count(terms: Terms, articles: Sequence[Article], needs: Sequence[Need]) -> tuple[Terms, Unanswered]:
-    terms, needed = _rows(terms, [need.row for need in needs]), [articles[need.row] for need in needs]
-    ids, labels = [article.id for article in needed], [article.label for article in needed]
-    return terms, Unanswered(ids, [need.ref for need in needs], labels, trimmed(terms.counts))
+    terms, ids = _rows(terms, [need.row for need in needs]), [articles[need.row].id for need in needs]
+    return terms, Unanswered(ids, [need.ref for need in needs], [need.label for need in needs], trimmed(terms.counts))
 
 
 def _rows(terms: Terms, rows: list[int]) -> Terms:

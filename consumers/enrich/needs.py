@@ -12,16 +12,16 @@ from newsfold.state.queries.results import current_results
 class Need(NamedTuple):
     row: int  # Into the batch's terms and articles.
     ref: str
+    label: str | None  # Given now, or with an earlier version.
     fresh: bool  # Its text is new, so it needs a story.
     copy: bool  # A copy of an earlier article, which has taught the same words already.
     teach: bool  # Its label has not been learned for it yet.
 
 
-def written_needs(prepared: Prepared, admission: Admission, links: list[Links]) -> list[Need]:
+def written_needs(admission: Admission, links: list[Links]) -> list[Need]:
     copies = {found.id for found in links if any(link.kind == "c" for link in found.links)}
-    articles = prepared.batch.articles
     return [
-        Need(write.row, write.after.ref, write.fresh, id in copies, _teaches(write, articles[write.row].label))
+        Need(write.row, write.after.ref, write.after.label, write.fresh, id in copies, _teaches(write))
         for id, write in admission.writes.items()
         if write.after
     ]
@@ -31,13 +31,13 @@ def unmet_needs(namespace: Namespace, prepared: Prepared, admission: Admission) 
     """Of the unchanged articles that have no topic, as the run that stored them did not reach its end."""
     unchanged = {prepared.ids[row]: row for row, status in enumerate(admission.statuses) if status == "unchanged"}
     return [
-        Need(row, prepared.refs[row].hex(), False, result.is_duplicate and result.role == "core", False)
+        Need(row, prepared.refs[row].hex(), None, False, result.is_duplicate and result.role == "core", False)
         for result, row in zip(current_results(namespace, list(unchanged)), unchanged.values(), strict=True)
         if result.story_id and not result.topic_id
     ]
 
 
-def _teaches(write: Write, label: str | None) -> bool:
-    if label is None or (write.after and label in write.after.earlier_labels):
+def _teaches(write: Write) -> bool:
+    if not write.after or write.after.label is None or write.after.label in write.after.earlier_labels:
         return False
-    return not write.before or write.before.content.label != label
+    return not write.before or write.before.content.label != write.after.label

@@ -3,20 +3,13 @@
 from contextlib import nullcontext
 
 from newsfold.consumers.pipeline.pipeline import Pipeline, Timer
-from newsfold.consumers.pipeline.recorded import ensure_namespace, recorded_recipe
+from newsfold.consumers.pipeline.recorded import recorded_recipe
 from newsfold.consumers.pipeline.settings import Recipe
 from newsfold.state.layout import Layout, existing_layout
 from newsfold.state.namespace import Namespace
 from newsfold.stream.copies.choice import choose_similarity
 from newsfold.stream.copies.settings import CopySettings
 from newsfold.stream.text.settings import WordSettings
-
-__all__ = ["ensure_namespace"]
-
-
-def open_pipeline(namespace: Namespace, recipe: Recipe, timed: Timer = nullcontext) -> Pipeline:
-    """Make the namespace if need be, record the settings that it remembers, and build its pipeline."""
-    return build_pipeline(namespace, ensure_namespace(namespace, recipe), recipe, timed)
 
 
 def build_pipeline(

@@ -60,7 +60,8 @@ class Run:
                     result.status = status
                 if result.cluster_id and (final := self._final.get(result.id)):
                     result.topic_id = final.topic_id
-                    result.label, result.label_confidence = final.label, final.label_confidence
+                    if result.label is None or result.label_confidence != 1:  # A label that was given stays.
+                        result.label, result.label_confidence = final.label, final.label_confidence
             yield results
 
 

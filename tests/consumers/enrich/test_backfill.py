@@ -57,7 +57,7 @@ def test_a_batch_that_is_not_committed_yet_goes_on_waiting(redis_url):
     feed = Feed(redis_url, copies_only=False)
     send(feed, mixed(30, range(3)))
     slow, enricher = mixed(1, [0], seed=1), feed.pipeline.enricher
-    enricher.answer(enricher.read(slow), slow, [Need(0, "00", True, False, False)], feed.now)
+    enricher.answer(enricher.read(slow), slow, [Need(0, "00", None, True, False, False)], feed.now)
 
     enricher.train(feed.now)
     assert Waiting(feed.namespace, "topics").count() == 1
