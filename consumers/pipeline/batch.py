@@ -19,7 +19,7 @@ class Special(enum.Enum):
 
     TOMBSTONE = enum.auto()
     RETRACTION = enum.auto()  # An editor's deletion.
-    REPLAY = enum.auto()  # Linked before, and read again because a shard lost it.
+    REPLAY = enum.auto()  # Committed before, and read again because a shard lost it.
 
 
 class Batch(msgspec.Struct):
@@ -46,6 +46,6 @@ class Prepared(msgspec.Struct):
 
 class Outcome(msgspec.Struct):
     statuses: list[Status | None]  # For each row. None: it changed nothing and gets no result.
-    written: list[int]  # The rows that are now their article's content.
-    candidates: int
-    links: int
+    written: list[int] = []
+    candidates: int = 0
+    links: int = 0

@@ -1,5 +1,7 @@
 """What the namespace stores about articles, links and clusters, as MessagePack that Lua reads too."""
 
+from typing import Any
+
 import msgspec
 
 from newsfold.stream.results import Role
@@ -71,12 +73,12 @@ class Edge(msgspec.Struct, gc=False):
     evidence: bytes  # Its first byte is the link's strength. An editor's join has none.
 
 
-class Node(msgspec.Struct):
-    """A field of `nodes`, which holds the articles that have links."""
+class Node(msgspec.Struct, array_like=True):
+    """A field of `nodes`, which holds the articles that have links. Its other fields are for lua/nodes.lua."""
 
     cluster: str
     anchor: str | None = None  # The neighbour by which a border point is in its cluster.
-    packed_edges: dict[str, str] | tuple[()] = msgspec.field(name="edges", default=())  # Lua packs {} as [].
+    packed_edges: dict[str, str] | tuple[()] = ()  # Lua packs {} as [].
 
     def edges(self) -> dict[str, Edge]:
         return {other: Edge(e[0], e[1], bytes.fromhex(e[2:])) for other, e in dict(self.packed_edges).items()}
@@ -84,4 +86,10 @@ class Node(msgspec.Struct):
 
 decode_record = msgspec.msgpack.Decoder(Record).decode
 decode_summary = msgspec.msgpack.Decoder(Summary).decode
-decode_node = msgspec.msgpack.Decoder(Node).decode
+_decode_node = msgspec.msgpack.Decoder(Node | dict[str, Any]).decode
+
+
+def decode_node(packed: bytes) -> Node:
+    node: Node | dict[str, Any] = _decode_node(packed)
+    # Format 1 named its fields.
+    return node if isinstance(node, Node) else Node(node["cluster"], node.get("anchor"), node["edges"])

@@ -1,8 +1,10 @@
 import pytest
 
+from newsfold.state.graph.records import decode_record
 from newsfold.state.verify.verify import findings
 from tests.harness import Feed
 from tests.news import report
+from tests.state.graph.storied import Storied, apart
 
 DAMAGE = {
     "the lookup gives": lambda client, key, shard: client.hset(key("cluster"), "a", "c123"),
@@ -24,3 +26,28 @@ def test_damage_is_found(redis_url, invariant):
     assert findings(feed.namespace) == []
     DAMAGE[invariant](feed.namespace.client, feed.namespace.key, feed.pipeline.shards[0])
     assert any(invariant in finding.invariant for finding in findings(feed.namespace))
+
+
+CORRECTED = {
+    "that an editor joined": lambda client, key: client.hdel(key("standing"), b"a1\xffb1"),
+    "that an editor labelled": lambda client, key: client.hdel(key("standing"), b"\xfelabel\xffa1"),
+    "are watched": lambda client, key: client.hdel(key("corrected"), "c1"),
+    "the story that an editor chose": lambda client, key: client.hset(key("redirects"), story_of(client, key), "s1"),
+    "story that has members": lambda client, key: client.hset(key("redirects"), story_of(client, key), "s1"),
+}
+
+
+def story_of(client, key):
+    return decode_record(client.hget(key("articles"), "c1")).story
+
+
+@pytest.mark.parametrize("invariant", CORRECTED)
+def test_a_correction_that_does_not_hold_is_found(redis_url, invariant):
+    plane = Storied(redis_url)
+    plane.send(apart("a1 b1 c1"))
+    plane.index.join("a1", "b1")
+    plane.index.label("a1", "desk")
+    plane.index.move("c1")
+    assert findings(plane.namespace) == []
+    CORRECTED[invariant](plane.namespace.client, plane.namespace.key)
+    assert any(invariant in finding.invariant for finding in findings(plane.namespace))

@@ -12,6 +12,7 @@ local COPY, ABRIDGES, ABRIDGED_BY, JOINED = 'c', 'u', 'd', 'j'
 local REVERSE = {[COPY] = COPY, [ABRIDGES] = ABRIDGED_BY, [ABRIDGED_BY] = ABRIDGES, [JOINED] = JOINED}
 -- The field of a node that counts its edges of each kind.
 local COUNTER = {[COPY] = 'copies', [ABRIDGES] = 'fuller', [ABRIDGED_BY] = 'shorter', [JOINED] = 'joins'}
+local ARRAY_OF_12 = '\156' -- In MessagePack.
 local sub = string.sub
 
 local nodes = {
@@ -29,20 +30,33 @@ function nodes.strength(evidence) return tonumber(sub(evidence, 1, 2), 16) or ma
 
 function nodes.is_core(node) return node.copies + 1 >= job.density() or node.joins > 0 end
 
-local function from_format_1(node)
-  node.fuller, node.shorter, node.joins, node.rank = node.ups, node.downs, 0, node.seat
-  node.ups, node.downs, node.seat = nil, nil, nil
+local function packed(n)
+  return ARRAY_OF_12 .. cmsgpack.pack(
+    n.cluster, n.anchor, n.edges, n.waits, n.rank, n.sequence, n.dated, n.source, n.copies, n.fuller, n.shorter, n.joins)
+end
+
+local function unpacked(id, stored)
+  if sub(stored, 1, 1) ~= ARRAY_OF_12 then -- Format 1 named its fields.
+    local n = cmsgpack.unpack(stored)
+    n.rank, n.fuller, n.shorter, n.joins = n.seat, n.ups, n.downs, 0
+    return n
+  end
+  local cluster, anchor, edges, waits, rank, sequence, dated, source, copies, fuller, shorter, joins =
+    cmsgpack.unpack(sub(stored, 2))
+  return {
+    id = id, cluster = cluster, anchor = anchor, edges = edges, waits = waits, rank = rank, sequence = sequence,
+    dated = dated, source = source, copies = copies, fuller = fuller, shorter = shorter, joins = joins,
+  }
 end
 
 -- The node, or false.
 function nodes.get(id)
   local node = cached[id]
   if node == nil then
-    node = store.entries('nodes', id) or false
+    local stored = store.call('HGET', 'nodes', id)
+    node = stored and unpacked(id, stored)
     cached[id] = node
-    if not node then return node end
-    if node.ups then from_format_1(node) end
-    store.spend(2 + degree(node) / 3)
+    if node then store.spend(2 + degree(node) / 3) end
   end
   return node
 end
@@ -101,7 +115,7 @@ function nodes.save()
     local node = cached[id]
     if node and (node.rank or degree(node) > 0 or next(node.waits)) then
       local n = #kept
-      kept[n + 1], kept[n + 2] = id, cmsgpack.pack(node)
+      kept[n + 1], kept[n + 2] = id, packed(node)
     else
       gone[#gone + 1] = id
       -- A review that is left for the next script would find no node.

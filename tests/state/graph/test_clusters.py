@@ -161,3 +161,13 @@ def test_articles_whose_copies_all_leave_at_once_become_noise(plane):
     plane.send([point(f"{side}{n}", 5 * n) for side in "ab" for n in range(500)])
     plane.delete([f"a{n}" for n in range(500)])
     assert {result.role for result in plane.results(f"b{n}" for n in range(500)).values()} == {"noise"}
+
+
+def test_the_spellings_of_a_source_count_as_one(plane):
+    sources = ["BBC", "bbc", "ТАСС", "Тасс", "www.wire.example", "wire.example"]
+    plane.send([point(source, 0, source=source) for source in sources])
+    assert plane.results(["BBC"])["BBC"].source_count == 3
+    plane.send([point("bbc", 0, source="Другой")])
+    plane.delete(["ТАСС", "Тасс"])
+    assert plane.results(["BBC"])["BBC"].source_count == 3
+    plane.assert_sound()
