@@ -32,7 +32,8 @@ def _decoded(file: InputFile, found: Records, decoder: Decoder) -> Outcomes:
             try:
                 yield record, decode(record, position)
             except Rejected as rejection:
-                if file.format.startswith("json") and (type(rejection) is Several or len(record) > decoder.max_bytes):
+                may_hold_many = type(rejection) is Several or rejection.reason in ("too_large", "bad_encoding")
+                if may_hold_many and file.format.startswith("json"):
                     yield from _opened(file, position, record, decoder, rejection)
                 else:
                     yield record, _placed(file, position, rejection)

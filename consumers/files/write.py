@@ -54,8 +54,8 @@ class Writer:
             log.warning("No record was accepted, so the old output stays.")
             return
         with self._results.written(*self._rows(results)):
-            if story_kind:
-                self.write_stories(stories, story_kind)
+            if story_kind and self._settings.stories:
+                self._stories.write(story_kind.__struct_encode_fields__, [list(stories)])
 
     def _replaces_a_file(self) -> bool:
         return any(output.path and output.path.is_file() for output in (self._results, self._stories))
@@ -75,13 +75,6 @@ class Writer:
             for row, answer in (_shown_rows(spool, each) if unique else _all_rows(spool, each))
         )
         return [*theirs, *ours.values()], iter(lambda: list(islice(rows, _ROWS_AT_ONCE)), [])
-
-    def write_stories(self, rows: Iterable[msgspec.Struct], kind: type[msgspec.Struct] | None = None) -> None:
-        """Write the file of `--stories`, if there is one. `kind` gives a table its header when there is no story."""
-        if self._settings.stories:
-            stories = list(rows)
-            model = stories[0] if stories else kind
-            self._stories.write(model.__struct_encode_fields__ if model is not None else (), [stories])
 
 
 def _all_rows(spool: Rows, results: Iterator[Result]) -> Iterator[tuple[bytes, dict[str, Any]]]:

@@ -8,11 +8,11 @@ _DAY = (
     r"\d{4}[-/.年년] ?\d\d?[-/.月월] ?\d\d?|\d\d?[-/.]\d\d?[-/.]\d{4}|(?:19|20)\d{6}(?=T\d)"
     r"|\d\d?[ -][^\W\d]{3,9}\.?[ -]\d{4}|[^\W\d]{3,9}\.? \d\d?,? \d{4}"
 )
-_TIME_OF_DAY = r"(?:[\d\s:.,+A-Z日일时時分秒시분초-]|[ap]m|오[전후])*"
+_TIME_OF_DAY = r"(?:[\d\s:.,+A-Z日일时時分秒시분초-]|[ap]m|오[전후]|[上下]午|午[前後])*"
 _DATE = rf"\s*(?:[^\W\d]{{3,9}},? )?(?:{_DAY}){_TIME_OF_DAY}"
 _LONGEST_DATE = 50
 # Digits alone may as well be an id, so they count only under a name that speaks of time.
-_DIGITS = r"(?:19|20)\d{6}(?:\d{6})?|1\d{9}(?:\d{3}){0,3}(?:\.\d+)?"
+_DIGITS = r"(?:19|20)\d{6}(?:\d{4}|\d{6})?|1\d{9}(?:\d{3}){0,3}(?:\.\d+)?"
 _TIME = r"date|time|created|posted|\b(?:at|ts|day|data)\b|时间|時間|日期|시간|время|zeit"
 _PUBLICATION = r"\bpub|posted|issued|released|发布|发表|發布|發佈|公開|配信|발행|게시|публик|veröffentl"
 _OTHER_EVENT = (

@@ -75,10 +75,9 @@ def _parse(xml: str) -> Any:
 
 def _item(entry: Any, feed: Any, url: str) -> Item:
     given = dict(entry.items())  # Asked for a key that it lacks, the entry itself answers with another.
-    # feedparser takes any guid for the link of an item that has none.
-    link = given.get("link", "") if not given.get("guidislink") or "//" in given.get("link", "") else ""
-    if link and "//" not in link:
-        link = _joined(url or feed.get("link", ""), link)
+    link = given.get("link", "")
+    if link and "//" not in link:  # feedparser takes any guid for the link of an item that has none.
+        link = "" if link == given.get("id") else _joined(url or feed.get("link", ""), link)
     name = feed.get("title", "").replace(UNDECODED, "\ufffd")
     return {
         "id": given.get("id"),

@@ -10,7 +10,7 @@ from newsfold.stream.articles.names import QUALIFIED
 
 HEADER_WITHIN_ROWS = 30
 _LONGEST_NAME = 60
-_DATA = re.compile(r"https?://|[\d\s:./-]{5,}$")
+_DATA = re.compile(r"https?://|\d[\d\s:./-]*$")
 
 
 class Header(NamedTuple):

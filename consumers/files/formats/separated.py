@@ -90,27 +90,21 @@ def _is_padded(line: str, separator: str) -> bool:
 
 def _commonest(starts: list[_Start], top: list[str], separators: str) -> _Start:
     """For a table with no header: the separator that splits the most rows alike, from the first line of data."""
-    shapes = Counter((start.separator, len(start.cells)) for start in starts)
-    # Prose is full of commas, but with the wrong separator its quotes fall inside cells, and its rows differ.
+    shapes = Counter((start.separator, len(start.cells)) for start in starts if len(start.cells) > 1)
+    # Prose is full of commas, but they split its rows unevenly, and leave the quotes inside the cells.
+    quotes: Counter[str] = Counter()
+    for start in starts:
+        quotes[start.separator] += "".join(start.cells).count('"') * (start.separator != "\t")
     best = max(
         (start for start in starts if start.cells),
         key=lambda start: (
-            shapes[start.separator, len(start.cells)] * (len(start.cells) > 1) * _parses(top, start),
+            shapes[start.separator, len(start.cells)],
+            -quotes[start.separator],
             start.separator == "\t",
             -separators.index(start.separator),
         ),
     )
-    skipped = int(top[0].rstrip().lower() == f"sep={best.separator}")
-    return best._replace(first_line=1, last_line=skipped)
-
-
-def _parses(top: list[str], start: _Start) -> bool:
-    rows = csv.reader(top, delimiter=start.separator, skipinitialspace=start.padded, strict=True)
-    try:
-        next(rows)
-    except csv.Error:
-        return start.separator == "\t"
-    return True
+    return best._replace(first_line=1, last_line=int(top[0].rstrip().lower() == f"sep={best.separator}"))
 
 
 def _rows(lines: Iterator[str], start: _Start) -> Iterator[tuple[int, list[str] | Rejected]]:

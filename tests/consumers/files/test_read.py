@@ -48,17 +48,6 @@ def read_all(reader):
     return [article for batch in reader.batches(100) for article in batch]
 
 
-@pytest.fixture
-def read(tmp_path):
-    def read(name, content, format=None, encoding=None, **inputs):
-        path = tmp_path / name
-        path.write_bytes(content if isinstance(content, bytes) else content.encode())
-        reader = Reader([str(path)], InputSettings(**inputs), FileSettings(format=format, encoding=encoding))
-        return read_all(reader), reader
-
-    return read
-
-
 SAVED = {
     "plain.jsonl": LINES,
     "windows.JSONL": "\ufeff" + LINES.replace("\n", "\r\n \r\n").rstrip(),

@@ -1,15 +1,20 @@
 import csv
 import json
+import os
+import threading
+from pathlib import Path
 
 import msgspec
+import pyarrow.parquet as pq
 import pytest
 
 from newsfold.consumers.files.lines import harmless, print_lines
+from newsfold.consumers.files.output import Output
 from newsfold.consumers.files.read import Reader
 from newsfold.consumers.files.settings import FileSettings, OutputSettings
 from newsfold.consumers.files.write import RESULT_COLUMNS, Writer
 from newsfold.stream.articles.settings import InputSettings
-from newsfold.stream.errors import UsageError
+from newsfold.stream.errors import NewsfoldError, UsageError
 from newsfold.stream.results import Result
 
 
@@ -114,9 +119,9 @@ class Story(msgspec.Struct):
 
 def test_stories(prepare, table, tmp_path):
     writer, _ = prepare("", stories="out.csv")
-    writer.write_stories([Story("s1", "=Rain")])
+    writer.write([], [Story("s1", "=Rain")], Story)
     assert table() == [{"story_id": "s1", "headline": "'=Rain"}]
-    writer.write_stories([], Story)
+    writer.write([], [], Story)
     assert (tmp_path / "out.csv").read_text("utf-8-sig") == "story_id,headline\n"
 
 
@@ -146,3 +151,69 @@ def test_no_text_can_steer_a_terminal(capsys):
     assert json.loads(line) == {"title": controls + "£ 新闻"}
     assert harmless(controls + "\x7f\u202e\ud800").isprintable()
     assert harmless("新闻\n\x1b[0m") == "新闻 \\x1b[0m"
+
+
+def failing(rows):
+    yield from rows
+    raise NewsfoldError("Redis went away")
+
+
+@pytest.mark.parametrize("name", ["out.jsonl", "out.csv", "out.parquet"])
+def test_old_files_stay_until_both_new_ones_are_whole(prepare, tmp_path, name):
+    old = {tmp_path / name: b"results", tmp_path / "stories.csv": b"stories"}
+    for path, content in old.items():
+        path.write_bytes(content)
+        path.chmod(0o600)
+    writer, results = prepare('{"text": "Rain"}', output=name, stories="stories.csv")
+    for arguments in ((failing([results]), []), ([results], failing([Story("s1", "Rain")]))):
+        with pytest.raises(NewsfoldError, match="went away"):
+            writer.write(*arguments, Story)
+        assert {path: path.read_bytes() for path in old} == old
+    writer.write([results], [], Story)
+    assert all(path.read_bytes() != content and path.stat().st_mode & 0o777 == 0o600 for path, content in old.items())
+    assert {path.name for path in tmp_path.iterdir()} == {"in.jsonl", name, "stories.csv"}
+
+
+def test_a_run_that_accepts_nothing_keeps_the_old_output(prepare, tmp_path):
+    (tmp_path / "out.csv").write_text("kept")
+    prepare("not JSON", output="out.csv")[0].write([])
+    assert (tmp_path / "out.csv").read_text() == "kept"
+
+
+def test_a_link_and_a_pipe_are_written_through(tmp_path):
+    (tmp_path / "latest.jsonl").symlink_to("today.jsonl")
+    os.mkfifo("pipe")
+    piped = []
+    (listener := threading.Thread(target=lambda: piped.append(Path("pipe").read_text()))).start()
+    for name in ("latest.jsonl", "pipe"):
+        Output("--output", Path(name)).write([], [[{"a": 1}]])
+    listener.join()
+    assert [(tmp_path / "today.jsonl").read_text(), *piped] == ['{"a":1}\n'] * 2
+
+
+def test_parquet_keeps_each_columns_type(prepare):
+    rows = [
+        {"id": "007", "text": "=Rain", "views": 1, "score": 1, "odd": 1, "tags": ["a"], "big": 2**70},
+        {"id": "8", "text": "Sun", "views": None, "score": 0.5, "odd": "x", "live": True},
+    ]
+    writer, results = prepare("\n".join(map(json.dumps, rows)), annotate=True, output="out.parquet")
+    writer.write([results])
+    first, second = pq.read_table("out.parquet").to_pylist()
+    assert first.items() >= (rows[0] | {"odd": "1", "tags": '["a"]', "big": str(2**70), "is_duplicate": False}).items()
+    assert second.items() >= rows[1].items()
+
+    writer, results = prepare('{"text": "Rain"}', output="out.parquet")
+    writer.write([results])
+    schema = pq.read_schema("out.parquet")
+    assert (schema.names, str(schema.field("label_confidence").type)) == (RESULT_COLUMNS, "double")
+
+
+class Checked(msgspec.Struct):
+    id: str
+    stories: list[Story]
+
+
+def test_a_table_has_a_row_for_each_nested_item(table):
+    rows = [Checked("a", [Story("s1", "Rain"), Story("s2", "Sun")]), Checked("b", [])]
+    Output("--output", Path("out.csv")).write_nested(Checked, [rows])
+    assert [(row["id"], row["story_headline"]) for row in table()] == [("a", "Rain"), ("a", "Sun"), ("b", "")]
