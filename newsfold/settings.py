@@ -2,6 +2,7 @@
 
 from typing import Annotated, Literal
 
+from newsfold.consumers.feeds.settings import FollowSettings
 from newsfold.consumers.files.settings import FileSettings, OutputSettings
 from newsfold.consumers.kafka.settings import KafkaSettings, ProduceSettings
 from newsfold.consumers.pipeline.settings import RECIPE, PipelineSettings
@@ -32,5 +33,6 @@ GROUPS: dict[str, tuple[type[Settings], ...]] = {
     "Words, stories and topics": (WordSettings, StorySettings, ModelSettings),
     "Input and output": (InputSettings, FileSettings, OutputSettings),
     "Kafka": (KafkaSettings, RegistrySettings, ServiceSettings, ProduceSettings),
+    "Feeds": (FollowSettings,),
     "HTTP and logs": (HttpSettings, LogSettings),
 }

@@ -6,7 +6,7 @@ import sys
 
 import click
 
-from newsfold.cli import demo, editing, files, kafka, reading, service, upkeep, vectors
+from newsfold.cli import demo, editing, files, follow, kafka, reading, service, upkeep, vectors
 from newsfold.consumers.runtime import tune_runtime
 from newsfold.logs import start_logging
 from newsfold.settings import LogSettings
@@ -17,7 +17,7 @@ log = logging.getLogger(__name__)
 COMMANDS = [
     demo.demo,
     vectors.vectors,
-    *(c for part in (files, kafka, service, reading, editing, upkeep) for c in part.COMMANDS),
+    *(c for part in (files, kafka, service, follow, reading, editing, upkeep) for c in part.COMMANDS),
 ]
 
 
