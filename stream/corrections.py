@@ -1,36 +1,37 @@
 """What an editor asks for. Corrections are journalled, so that a rollback or a rebuild does not undo them."""
 
-from typing import Literal
+from typing import Annotated, Literal
 
 import msgspec
 
 Action = Literal["delete", "separate", "join", "merge-stories", "move", "label"]
+Time = Annotated[int, msgspec.Meta(ge=0, lt=2**47)]  # Epoch milliseconds, of a year that can be printed.
+StoryId = Annotated[str, msgspec.Meta(pattern=r"^\w+$")]
 ARTICLES_NAMED = {"delete": 1, "separate": 2, "join": 2, "merge-stories": 2, "move": 1, "label": 1}
 OF_COPIES = ("delete", "separate", "join")
 
 
-class _Head(msgspec.Struct):
-    action: Action | Literal["undo"]
-    ids: list[str]  # One article, or a sorted pair.
-    at: int  # Epoch milliseconds. The latest correction of a subject holds; a deletion covers messages up to it.
-
-
-class Correction(_Head, kw_only=True, omit_defaults=True):
+class Correction(msgspec.Struct, omit_defaults=True):
     """Story ids differ from one namespace to the next, so a story is named by a few of its articles."""
 
+    action: Action | Literal["undo"]
+    ids: list[str]  # One article, or a sorted pair.
+    at: Time  # The latest correction of a subject holds, and a deletion covers the messages up to it.
     undoes: Action | None = None  # Left out, an `undo` is of a separation or a join.
     among: list[str] = []  # The story that is merged.
     into: list[str] = []  # The story that it is merged into, or that an article moves to.
-    new_story: str | None = None  # For an article that moves to a story of its own.
+    new_story: StoryId | None = None  # For an article that moves to a story of its own.
     label: str | None = None
     offsets: dict[str, int] | None = None  # How far a deletion covers the messages that have no time, by partition.
 
     def __post_init__(self) -> None:
-        if not len(self.ids) == len(set(self.ids)) == ARTICLES_NAMED[self.about] or self.undoes == "delete":
-            raise ValueError(f"{self.action} names the wrong number of articles")
         self.offsets = self.offsets or None
-        if (self.action == "label") != bool(self.label):
-            raise ValueError("a label goes with the action `label`, and with no other")
+        if not len(self.ids) == len(set(self.ids)) == ARTICLES_NAMED[self.about]:
+            raise ValueError(f"{self.action} names the wrong number of articles")
+        if self.undoes and (self.action != "undo" or self.undoes == "delete"):
+            raise ValueError(f"{self.action} cannot undo {self.undoes}")
+        if (self.action == "label" and not self.label) or (self.action == "merge-stories" and not self.among):
+            raise ValueError(f"{self.action} is incomplete")
 
     @property
     def about(self) -> Action:

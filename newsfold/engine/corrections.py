@@ -36,7 +36,9 @@ class Corrections(Store):
         from newsfold.engine.records import id_list
 
         with self.pipeline("copies only") as pipeline:
-            return _results(pipeline.namespace, *retract(pipeline, list(dict.fromkeys(id_list(ids))), now()))
+            # A deletion covers its own millisecond, in which the caller may yet add the article again.
+            deleted = retract(pipeline, list(dict.fromkeys(id_list(ids))), now() - 1)
+            return _results(pipeline.namespace, *deleted)
 
     def separate(self, a: str | int, b: str | int, *, undo: bool = False) -> list[Result]:
         """Declare that two articles are not copies, whatever links them later. Gives their results."""

@@ -10,7 +10,7 @@ from newsfold.state.scripts import PAGE
 from newsfold.stream.corrections import Correction
 
 
-class Standing(Correction, kw_only=True):
+class Standing(Correction):
     """See lua/corrections.lua."""
 
     origin: str | None = None  # The story that was merged, or that the article left,

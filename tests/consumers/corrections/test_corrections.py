@@ -1,5 +1,6 @@
 import random
 
+import msgspec
 import pytest
 
 from newsfold.consumers.corrections.apply import apply_corrections
@@ -183,3 +184,27 @@ def test_joins_and_moves_hold_through_every_step(redis_url, min_pts, budget, mon
         results = plane.results(points)
         assert all(results[a].cluster_id == results[b].cluster_id for a, b in joined if {a, b} <= set(points))
         plane.assert_sound()
+
+
+@pytest.mark.parametrize(
+    "fields",
+    [
+        {"action": "merge-stories"},
+        {"action": "join", "undoes": "move"},
+        {"action": "join", "at": 10**18},
+        {"action": "join", "ids": ["a", "a"]},
+        {"action": "label", "ids": ["a"]},
+        {"action": "move", "ids": ["a"], "new_story": "s\0"},
+    ],
+)
+def test_a_journal_message_that_cannot_be_applied_is_refused(fields):
+    with pytest.raises(msgspec.ValidationError):
+        read_journal(msgspec.json.encode({"ids": ["a", "b"], "at": 1, "namespace": "live"} | fields))
+
+
+def test_the_first_releases_journal_is_read_and_keeps_its_keys(plane):
+    plane.send([point("a", 0), point("b", 0.5)])
+    for at, (action, groups) in enumerate([("separate", {"a", "b"}), ("undo", {"a b"})], 1):
+        _, correction = read_journal(b'{"action":"%b","ids":["b","a"],"at":%d,"namespace":"n"}' % (action.encode(), at))
+        apply_corrections(plane.pipeline, [correction], plane.now)
+        assert (plane.groups("ab"), journal_message(correction, "n")[0]) == (groups, b'["n","a","b"]')
