@@ -1,8 +1,10 @@
 """A program's own records or frame to articles, and their results back in the same shape."""
 
+import logging
 from collections.abc import Iterable, Iterator, Mapping, Sized
 from itertools import islice
 from typing import TYPE_CHECKING, Any, Protocol, TypeVar
+from weakref import WeakKeyDictionary
 
 from newsfold.stream.articles.article import Article
 from newsfold.stream.articles.rejected import Rejected
@@ -11,6 +13,10 @@ from newsfold.stream.results import Result
 
 if TYPE_CHECKING:
     from newsfold.stream.articles.decode import Decoder
+
+log = logging.getLogger(__name__)
+
+_TOLD: "WeakKeyDictionary[Decoder, set[str]]" = WeakKeyDictionary()
 
 BATCH_SIZE = 1000
 BATCH_CHARACTERS = 16 << 20
@@ -53,7 +59,18 @@ class Records:
         for position, rejected in self._rejected.items():
             every += [*islice(remaining, position - len(every)), rejected]
         every += remaining
+        self._tell_notes()
         return self._frame.annotated(every) if self._frame else every
+
+    def _tell_notes(self) -> None:
+        """What was guessed at or left unread, which the command prints too. Each kind is told once for a decoder."""
+        from newsfold.consumers.files.notes import notes_on
+
+        told = _TOLD.setdefault(self._decoder, set())
+        for note in notes_on(self._decoder):
+            if (kind := note.partition(":")[0]) not in told:
+                told.add(kind)
+                log.warning("%s", note)
 
     def each(self) -> Iterator[Article | Rejected]:
         """Every record, in order."""

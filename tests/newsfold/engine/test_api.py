@@ -138,7 +138,7 @@ def state():
     return root.handlers[:], root.level, handlers, interpreter, dict(os.environ), sys.path[:]
 before = state()
 import newsfold
-records = [{"text": f"Report number {n} on the harbour bridge", "label": "ab"[n % 2]} for n in range(20)]
+records = [{"text": f"Harbour bridge {n}", "published_at": "2026-03-02", "label": "ab"[n % 2]} for n in range(20)]
 newsfold.cluster(records)
 with newsfold.open() as index:
     index.add(records)
@@ -179,3 +179,10 @@ def test_a_path_in_place_of_records_is_refused():
 def test_a_server_that_is_not_there_is_unavailable(tmp_path):
     with pytest.raises(newsfold.Unavailable):
         newsfold.open(redis=f"unix://{tmp_path}/absent")
+
+
+def test_dates_that_cannot_be_read_are_told_once(caplog):
+    with newsfold.open(copies_only=True) as index:
+        for id in "ab":
+            index.add([report(id, published_at="the other day")])
+    assert caplog.text.count("unreadable dates") == 1
