@@ -8,6 +8,7 @@ from newsfold.state.graph.read import read_records
 from newsfold.state.graph.records import Record
 from newsfold.state.namespace import Namespace
 from newsfold.state.queries.results import current_results
+from newsfold.state.queries.times import is_date_only
 from newsfold.stream.clock import iso
 from newsfold.stream.results import Result, Role
 
@@ -22,6 +23,8 @@ class Headline(msgspec.Struct):
     published_at: str | None
     cluster_id: str
     role: Role
+    story_id: str | None
+    date_only: bool  # `published_at` is the start of a day, and the time is unknown.
 
 
 class StoredArticle(Result, kw_only=True):
@@ -31,6 +34,7 @@ class StoredArticle(Result, kw_only=True):
     source: str
     url: str
     published_at: str | None
+    date_only: bool
     updated_at: str | None
     arrived_at: str
 
@@ -43,7 +47,15 @@ def headlines(namespace: Namespace, ids: Sequence[str]) -> list[Headline]:
 def headline(id: str, record: Record) -> Headline:
     content = record.content
     return Headline(
-        id, content.title, content.source, content.url, _iso(content.published_at), record.cluster, record.role
+        id,
+        content.title,
+        content.source,
+        content.url,
+        _iso(content.published_at),
+        record.cluster,
+        record.role,
+        record.story or None,
+        is_date_only(content),
     )
 
 
@@ -57,6 +69,7 @@ def stored_articles(namespace: Namespace, ids: Sequence[str]) -> list[StoredArti
             source=content.source,
             url=content.url,
             published_at=_iso(content.published_at),
+            date_only=is_date_only(content),
             updated_at=_iso(content.updated_at),
             arrived_at=iso(content.arrived),
         )

@@ -1,155 +1,160 @@
-"""Stories as people read them: who is in each, how large it is and how fast it grows."""
+"""Stories, ready to render."""
 
-import itertools
-from collections.abc import Iterable, Iterator, Sequence
-from datetime import timedelta
+import math
+from collections import Counter
+from collections.abc import Iterator, Sequence
 
 import msgspec
+import numpy as np
+from numpy.typing import NDArray
 
+from newsfold.state.catalog.articles import UNDATED
+from newsfold.state.catalog.catalog import Catalog
+from newsfold.state.catalog.stories import VOTED
 from newsfold.state.graph.read import read_records
-from newsfold.state.graph.records import Record
-from newsfold.state.models.story_keeping import story_terms
+from newsfold.state.graph.stories import earliest_articles
 from newsfold.state.namespace import Namespace
-from newsfold.state.scripts import Script, chunks
-from newsfold.stream.clock import MILLISECOND, iso
+from newsfold.state.queries.articles import Headline, headlines
+from newsfold.state.queries.clusters import Report
+from newsfold.state.queries.pages import Page
+from newsfold.state.scripts import chunks
+from newsfold.state.stories.keeping import story_terms
+from newsfold.stream.clock import iso
+from newsfold.stream.search.centrality import centrality
 
-GROWTH = Script("queries/growth.lua", writes=False)
-GROWTH_WINDOW = timedelta(hours=24)
-RECENT_STORIES = 2000  # Of those with the latest articles, among which the fastest growing are sought.
-SAMPLED = 200  # Articles read to find a listed story's headlines.
-REPORTS_SOUGHT_AMONG = 20_000  # Of a story's articles, the earliest.
-HEADLINES = 3
-TIME_DIGITS, TIME_OFFSET = 13, 2**46  # See `sortable` in graph/records.lua.
-
-
-class Story(msgspec.Struct):
-    story_id: str
-    size: int
-    growth: int  # Articles published within GROWTH_WINDOW of the latest news.
-    first_published: str
-    last_published: str
-    top_terms: list[str]
-    headlines: list[str]
+SAMPLED = 48  # Articles whose headlines are compared.
+SCATTER = 0x9E3779B1  # Picks the sample by arrival number, so that it changes little as the story grows.
+HEADLINES = NEWEST = 3
+NEWEST_SOUGHT_AMONG = 200
+STORIES_AT_ONCE = 500
+ALL = -1
 
 
-class StoryRow(msgspec.Struct):
+class Story(msgspec.Struct, kw_only=True):
+    """A story. `headline`, `url`, `source` and `article_id` are those of its most central article."""
+
     story_id: str
     headline: str
-    first_published: str | None
+    url: str
+    source: str
+    article_id: str
+    size: int
+    source_count: int
+    growth: int  # Articles in the last 24 hours of news.
+    language: str | None
+    label: str | None
+    topic_id: str | None
+    first_published: str | None  # Both are null if none of its articles has a date.
     last_published: str | None
-    articles: int
-    reports: int  # Copy clusters.
-    sources: int
+    first_date_only: bool
+    last_date_only: bool
+    updated_at: str  # The time of its latest article, or its arrival where it has none.
+    top_terms: list[str]
+    headlines: list[str]  # The most central first, each from another cluster.
+    newest: list[Headline]  # Each from another cluster.
 
 
-def story_count(namespace: Namespace) -> int:
-    return int(namespace.client.zcard(namespace.key("story-sizes")))
+class WholeStory(Story, kw_only=True):
+    """A story, and its copy clusters in order of first publication."""
+
+    clusters: Page[Report]
 
 
-def largest_stories(namespace: Namespace, count: int, offset: int = 0) -> list[Story]:
-    found = namespace.client.zrevrange(namespace.key("story-sizes"), offset, offset + count - 1)
-    return describe_stories(namespace, [id.decode() for id in found])
-
-
-def growing_stories(namespace: Namespace, count: int, offset: int = 0) -> list[Story]:
-    recent = [id.decode() for id in namespace.client.zrevrange(namespace.key("story-latest"), 0, RECENT_STORIES - 1)]
-    ranked = sorted(zip(recent, _growth(namespace, recent), strict=True), key=lambda pair: -pair[1])
-    return describe_stories(namespace, [id for id, growth in ranked if growth][offset : offset + count])
+def describe(catalog: Catalog, stories: Sequence[int]) -> Iterator[Story]:
+    """`stories` are rows of the catalog. One whose articles have just gone is left out."""
+    members = catalog.stories.members(stories)
+    for some in chunks(range(len(stories)), STORIES_AT_ONCE):
+        yield from _described(catalog, {stories[at]: _Picks(catalog, members[at]) for at in some})
 
 
 def describe_stories(namespace: Namespace, ids: Sequence[str]) -> list[Story]:
-    """Those of the stories that exist."""
-    stories = []
-    for id, growth, terms in zip(ids, _growth(namespace, ids), story_terms(namespace, ids), strict=True):
-        if members := story_members(namespace, id, SAMPLED):
-            size = int(namespace.client.zscore(namespace.key("story-sizes"), id) or 0)
-            last = story_members(namespace, id, 1, latest_first=True) or members
-            headlines = _most_copied(read_records(namespace, [article for _, article in members]).values())[:HEADLINES]
-            stories.append(Story(id, size, growth, iso(members[0][0]), iso(last[0][0]), terms, headlines))
-    return stories
-
-
-def story_members(
-    namespace: Namespace, story_id: str, count: int, offset: int = 0, *, latest_first: bool = False
-) -> list[tuple[int, str]]:
-    """(publication time, article id), in order of time."""
-    key, low, high = namespace.key("story-members"), f"[{story_id}\0", f"({story_id}\1"
-    client = namespace.client
-    found = (
-        client.zrevrangebylex(key, high, low, offset, count)
-        if latest_first
-        else client.zrangebylex(key, low, high, offset, count)
+    """Those of the stories that exist, from their own articles alone. So growth counts back from the latest one."""
+    records = read_records(
+        namespace, [member for id in ids for member in earliest_articles(namespace, id, ALL)], titles=False
     )
-    return [_place(place)[1:] for place in found]
+    catalog = Catalog(namespace)
+    catalog.update(records, records)
+    return list(describe(catalog, [row for row in map(catalog.story_row, ids) if row]))
 
 
-def story_reports(namespace: Namespace, story_id: str) -> list[str]:
-    """An article of each of a story's copy clusters, in order of first publication."""
-    first: dict[bytes, str] = {}
-    for ids in chunks([id for _, id in story_members(namespace, story_id, REPORTS_SOUGHT_AMONG)]):
-        for id, cluster_id in zip(ids, namespace.client.hmget(namespace.key("cluster"), ids), strict=True):
-            first.setdefault(cluster_id, id)
-    return list(first.values())
+class _Picks:
+    """The few articles of a story that are read to describe it."""
+
+    def __init__(self, catalog: Catalog, rows: NDArray[np.intp]) -> None:
+        articles = catalog.articles
+        rows = rows[articles.sequence[rows].argsort()]
+        languages = articles.language[rows]
+        own = rows[(languages == catalog.stories.language[articles.story[rows[0]]]) | (languages == 0)]
+        if len(own) > SAMPLED:
+            own = own[np.sort((articles.sequence[own] * SCATTER).astype(np.uint32).argpartition(SAMPLED)[:SAMPLED])]
+        self.sample = catalog.ids(own)
+        newest = catalog.newest(rows, NEWEST_SOUGHT_AMONG)
+        clusters = articles.cluster[newest].tolist()
+        self.newest = [articles.ids[newest[clusters.index(key)]] for key in list(dict.fromkeys(clusters))[:NEWEST]]
+        dated = rows[articles.published[rows] != UNDATED]
+        times = articles.published[dated]
+        self.ends = catalog.ids(dated[[times.argmin(), times.argmax()]]) if len(dated) else []
 
 
-def latest_news(namespace: Namespace) -> int | None:
-    """When a story of two or more last grew. Trends count back from here, so an archive has them too."""
-    latest = namespace.client.zrevrange(namespace.key("story-latest"), 0, 0, withscores=True)
-    return int(latest[0][1]) if latest else None
+def _described(catalog: Catalog, picks: dict[int, _Picks]) -> Iterator[Story]:
+    table, codes = catalog.stories, catalog.articles.codes
+    wanted = {id for some in picks.values() for id in (*some.sample, *some.newest, *some.ends)}
+    found = {article.id: article for article in headlines(catalog.namespace, list(wanted))}
+    ids = [codes["story"].names[row] for row in picks]
+    terms = story_terms(catalog.namespace, ids)
+    ranked = _by_centrality([[found[id] for id in some.sample if id in found] for some in picks.values()], terms)
+    for id, (row, some), top_terms, central in zip(ids, picks.items(), terms, ranked, strict=True):
+        if not central:
+            continue
+        label, topic, language = (codes[name].names[getattr(table, name)[row]] or None for name in VOTED)
+        first, last = (found.get(id) for id in some.ends or ("", ""))
+        yield Story(
+            story_id=id,
+            headline=central[0].title,
+            url=central[0].url,
+            source=central[0].source,
+            article_id=central[0].id,
+            size=int(table.size[row]),
+            source_count=int(table.sources[row]),
+            growth=int(catalog.trend.growth[row]),
+            language=language,
+            label=label,
+            topic_id=topic,
+            first_published=first.published_at if first else None,
+            last_published=last.published_at if last else None,
+            first_date_only=bool(first and first.date_only),
+            last_date_only=bool(last and last.date_only),
+            updated_at=iso(int(table.time[row])),
+            top_terms=top_terms,
+            headlines=[article.title for article in central if article.title][:HEADLINES],
+            newest=[found[id] for id in some.newest if id in found],
+        )
 
 
-def story_sizes(namespace: Namespace, story_id: str, times: Sequence[int]) -> list[int]:
-    """How many of a story's articles were published before each time."""
-    total, *later = _counts_since(namespace, [(story_id, at) for at in (-TIME_OFFSET, *times)])
-    return [total - count for count in later]
+def _by_centrality(samples: list[list[Headline]], terms: list[list[str]]) -> list[list[Headline]]:
+    """For each story, the best of each cluster, the most central first. A flash gives way to the full report."""
+    votes = Counter((story, article.title) for story, sample in enumerate(samples) for article in sample)
+    scores = centrality(
+        [title for _, title in votes],
+        [story for story, _ in votes],
+        [math.sqrt(count) for count in votes.values()],  # Many copies of one report do not make it the story.
+        [" ".join(words) for words in terms],
+    )
+    score = dict(zip(votes, scores.tolist(), strict=True))
+    ranked = []
+    for story, sample in enumerate(samples):
+        best: dict[str, Headline] = {}
+        for article in sorted(sample, key=lambda a: (not a.title, a.role == "border", -score[story, a.title])):
+            if len(best) < HEADLINES and all(article.title != other.title for other in best.values()):
+                best.setdefault(article.cluster_id, article)
+        ranked.append(list(best.values()))
+    return ranked
 
 
-def all_stories(namespace: Namespace) -> Iterator[StoryRow]:
-    """Every story, the largest first."""
-    stories = itertools.groupby(_all_members(namespace), key=lambda record: record.story)
-    yield from sorted((_row(id, list(records)) for id, records in stories), key=lambda row: -row.articles)
+def __getattr__(name: str) -> object:
+    """Until the callers import these from story_table."""
+    if name not in ("StoryRow", "all_stories"):
+        raise AttributeError(name)
+    from newsfold.state.queries import story_table
 
-
-def _all_members(namespace: Namespace) -> Iterator[Record]:
-    """Story by story, and within each in order of time."""
-    after = b"-"
-    while places := namespace.client.zrangebylex(namespace.key("story-members"), after, "+", 0, 2000):
-        after = b"(" + places[-1]
-        listed_in = {id: story for story, _, id in map(_place, places)}
-        for id, record in read_records(namespace, list(listed_in)).items():
-            if record.story == listed_in[id]:  # Otherwise it has just moved.
-                yield record
-
-
-def _row(story_id: str, records: list[Record]) -> StoryRow:
-    dates = [record.content.published_at for record in records if record.content.published_at is not None]
-    first, last = (iso(dates[0]), iso(dates[-1])) if dates else (None, None)
-    clusters, sources = {record.cluster for record in records}, {record.content.source for record in records} - {""}
-    headline = next(iter(_most_copied(records)), "")
-    return StoryRow(story_id, headline, first, last, len(records), len(clusters), len(sources))
-
-
-def _most_copied(records: Iterable[Record]) -> list[str]:
-    """One headline for each cluster, the largest cluster's first. A flash gives way to the full report."""
-    titles: dict[str, list[str]] = {}
-    for record in sorted(records, key=lambda record: record.role == "border"):
-        titles.setdefault(record.cluster, []).append(record.content.title)
-    firsts = (next(filter(None, group), "") for group in sorted(titles.values(), key=len, reverse=True))
-    return list(dict.fromkeys(filter(None, firsts)))
-
-
-def _growth(namespace: Namespace, ids: Sequence[str]) -> list[int]:
-    latest = latest_news(namespace)
-    if latest is None:
-        return [0] * len(ids)
-    return _counts_since(namespace, [(id, latest - GROWTH_WINDOW // MILLISECOND) for id in ids])
-
-
-def _counts_since(namespace: Namespace, asked: Sequence[tuple[str, int]]) -> list[int]:
-    arguments = [part for id, since in asked for part in (id, f"{max(0, since + TIME_OFFSET):0{TIME_DIGITS}x}")]
-    return list(namespace.run(GROWTH, arguments))
-
-
-def _place(place: bytes) -> tuple[str, int, str]:
-    story, _, rest = place.decode().partition("\0")
-    return story, int(rest[:TIME_DIGITS], 16) - TIME_OFFSET, rest[TIME_DIGITS:]
+    return getattr(story_table, name)
