@@ -1,159 +1,114 @@
-"""The read-only JSON API. The console shows the same answers, and the docstrings go into the OpenAPI description."""
+"""The JSON API's questions. The console shows the same answers, and the docstrings go into the OpenAPI description."""
 
-from contextlib import ExitStack
-from typing import TYPE_CHECKING, Annotated, Generic, Literal, TypeVar
+from typing import TYPE_CHECKING
 
-import msgspec
-from msgspec import Meta
+from starlette.responses import Response
 
-from newsfold.state.queries import clusters as cluster_queries
-from newsfold.state.queries import recent
-from newsfold.state.queries import stories as story_queries
-from newsfold.state.queries import topics as topic_queries
-from newsfold.state.queries.articles import Headline, StoredArticle, stored_articles
-from newsfold.state.queries.clusters import Report, Source
-from newsfold.state.queries.stories import Story
+from newsfold.state.queries.articles import StoredArticle, stored_articles
+from newsfold.state.queries.clusters import Cluster, Report
+from newsfold.state.queries.pages import Page, next_offset, page_of
+from newsfold.state.queries.pickups import Pickup
 from newsfold.state.queries.topics import Topic
-from newsfold.stream.articles.settings import MAX_LENGTHS, InputSettings
-from newsfold.stream.clock import now
 from newsfold.stream.errors import NotFound
-from newsfold.web.endpoints import View
-from newsfold.web.store import Store
+from newsfold.web.bodies import posted_article, posted_articles
+from newsfold.web.endpoints import Endpoint
+from newsfold.web.parameters import MAX_OFFSET, ArticleId, ArticleIds, Filters, Id, Limit, Offset, Query, Sort, Within
+from newsfold.web.rendering import atom_feed
+from newsfold.web.visit import Visit
 
 if TYPE_CHECKING:
     from newsfold.consumers.pipeline.inquiries import Check, Explanation
-
-T = TypeVar("T")
-
-MAX_LIMIT, MAX_OFFSET = 200, 100_000
-
-Id = Annotated[str, Meta(min_length=1, max_length=MAX_LENGTHS["id"])]
-ArticleId = Annotated[Id, Meta(description="An article's id.")]
-ArticleIds = Annotated[list[Id], Meta(max_length=MAX_LIMIT, description="An article's id. May be repeated.")]
-Words = Annotated[str, Meta(max_length=MAX_LENGTHS["id"], description="An id, or words of a headline.")]
-Limit = Annotated[int, Meta(ge=1, le=MAX_LIMIT, description="The most items on a page.")]
-Offset = Annotated[int, Meta(ge=0, le=MAX_OFFSET, description="How many items to skip: the last page's next_offset.")]
-Order = Annotated[Literal["growth", "size"], Meta(description="By articles in the last 24 hours of news, or in all.")]
+    from newsfold.state.queries.search import Hits
+    from newsfold.state.queries.stories import Story, WholeStory
 
 
-class Page(msgspec.Struct, Generic[T]):
-    """Part of a list. `next_offset` is null on the last page."""
-
-    items: list[T]
-    next_offset: int | None
-
-
-class Cluster(Report):
-    """A copy cluster. Its sources and its members are in order of publication."""
-
-    sources: list[Source]
-    members: Page[Headline]
-
-
-class WholeStory(Story):
-    """A story, and its copy clusters in order of first publication."""
-
-    clusters: Page[Report]
-
-
-def article(store: Store, id: ArticleId) -> StoredArticle:
+def article(visit: Visit, id: ArticleId) -> StoredArticle:
     """An article and its current result."""
-    return _only(stored_articles(store.namespace, [id]), "article", id)
-
-
-def articles(store: Store, id: ArticleIds) -> Page[StoredArticle]:
-    """Several articles, in the order asked for. Those that are not stored are left out."""
-    return Page(stored_articles(store.namespace, id), None)
-
-
-def article_cluster(store: Store, id: ArticleId, limit: Limit = 50, offset: Offset = 0) -> Cluster:
-    """An article's copy cluster, with its members and sources."""
-    report = _only(cluster_queries.reports(store.namespace, [id]), "article", id)
-    members = Page(cluster_queries.members(store.namespace, report, limit, offset), _next(report.size, limit, offset))
-    sources = cluster_queries.sources(store.namespace, report)
-    return Cluster(**msgspec.structs.asdict(report), sources=sources, members=members)
-
-
-def cluster(store: Store, cluster_id: Id, limit: Limit = 50, offset: Offset = 0) -> Cluster:
-    """A copy cluster. The id of one that was merged gives the cluster that it went into."""
-    return article_cluster(store, cluster_queries.any_member(store.namespace, cluster_id), limit, offset)
-
-
-def clusters(store: Store, limit: Limit = 20, offset: Offset = 0) -> Page[Report]:
-    """The clusters with the most copies among recent articles."""
-    return _reports(store, recent.most_copied(store.namespace), limit, offset)
-
-
-def stories(store: Store, sort: Order = "growth", limit: Limit = 20, offset: Offset = 0) -> Page[Story]:
-    """The fastest growing or the largest stories."""
-    listing = story_queries.growing_stories if sort == "growth" else story_queries.largest_stories
-    return _page(listing(store.namespace, limit + 1, offset), limit, offset)
-
-
-def story(store: Store, story_id: Id, limit: Limit = 50, offset: Offset = 0) -> WholeStory:
-    """A story, with its copy clusters."""
-    found = _only(story_queries.describe_stories(store.namespace, [story_id]), "story", story_id)
-    reports = _reports(store, story_queries.story_reports(store.namespace, story_id), limit, offset)
-    return WholeStory(**msgspec.structs.asdict(found), clusters=reports)
-
-
-def topics(store: Store, limit: Limit = 50, offset: Offset = 0) -> Page[Topic]:
-    """The current topics, the largest first."""
-    return _page(topic_queries.topics(store.namespace, limit + 1, offset), limit, offset)
-
-
-def search(store: Store, q: Words, limit: Limit = 20, offset: Offset = 0) -> Page[Headline]:
-    """The article with this id, then the recent articles whose headline or id holds every word, the newest first."""
-    return _page(recent.search(store.namespace, q, limit + 1, offset), limit, offset)
-
-
-def explain(store: Store, a: ArticleId, b: ArticleId) -> "Explanation":
-    """Why two articles are or are not copies."""
-    from newsfold.consumers.pipeline import inquiries
-
-    with ExitStack() as stack:
-        return inquiries.explain(store.namespace, a, b, lambda: stack.enter_context(store.pipeline()))
-
-
-def check(store: Store, body: bytes) -> "Check":
-    """Which stored articles this one matches, the strongest first. Stores nothing."""
-    from newsfold.consumers.pipeline.inquiries import check_articles
-    from newsfold.stream.articles.decode import Decoder
-
-    given = Decoder(InputSettings()).decode(body, "check")
-    with store.pipeline() as pipeline:
-        return check_articles(pipeline, [given], now())[0]
-
-
-def _only(found: list[T], kind: str, id: str) -> T:
-    if not found:
-        raise NotFound(f"no {kind} has the id {id!r}")
+    if not (found := articles(visit, [id]).items):
+        raise NotFound(f"no article has the id {id!r}")
     return found[0]
 
 
-def _reports(store: Store, ids: list[str], limit: int, offset: int) -> Page[Report]:
-    return Page(cluster_queries.reports(store.namespace, ids[offset : offset + limit]), _next(len(ids), limit, offset))
+def articles(visit: Visit, id: ArticleIds) -> Page[StoredArticle]:
+    """Several articles, in the order asked for. Those that are not stored are left out."""
+    with visit.index.connected() as namespace:
+        return Page(stored_articles(namespace, id))
 
 
-def _page(found: list[T], limit: int, offset: int) -> Page[T]:
-    """`found` starts at the offset, and has an item too many if another page follows."""
-    return Page(found[:limit], _next(offset + len(found), limit, offset))
+def article_cluster(visit: Visit, id: ArticleId, limit: Limit = 50, offset: Offset = 0) -> Cluster:
+    """An article's copy cluster, with its members and sources."""
+    return visit.index.copies_of(id, limit=limit, offset=offset)
 
 
-def _next(total: int, limit: int, offset: int) -> int | None:
-    return offset + limit if offset + limit < min(total, MAX_OFFSET + 1) else None
+def cluster(visit: Visit, cluster_id: Id, limit: Limit = 50, offset: Offset = 0) -> Cluster:
+    """A copy cluster. The id of one that was merged gives the cluster that it went into."""
+    return visit.index.copies_in(cluster_id, limit=limit, offset=offset)
 
 
-VIEWS: dict[str, View] = {
-    "/v1/articles": articles,
-    "/v1/articles/{id}": article,
-    "/v1/articles/{id}/cluster": article_cluster,
-    "/v1/clusters": clusters,
-    "/v1/clusters/{cluster_id}": cluster,
-    "/v1/stories": stories,
-    "/v1/stories/{story_id}": story,
-    "/v1/topics": topics,
-    "/v1/search": search,
-    "/v1/explain": explain,
-    "/v1/check": check,
-}
+def clusters(visit: Visit, limit: Limit = 20, offset: Offset = 0) -> Page[Report]:
+    """The clusters with the most copies among recent articles."""
+    return visit.index.most_copied(limit=limit, offset=offset)
+
+
+def stories(
+    visit: Visit, filters: Filters, sort: Sort = "growth", limit: Limit = 20, offset: Offset = 0
+) -> "Page[Story]":
+    """Stories, ready to render. By growth and with no filter, only those that are growing."""
+    found = visit.index.stories(sort, **filters.given(), limit=limit, offset=offset)
+    return Page(found, next_offset(min(found.total, MAX_OFFSET + 1), limit, offset))
+
+
+def story_feed(
+    visit: Visit, filters: Filters, sort: Sort = "growth", limit: Limit = 20, offset: Offset = 0
+) -> Response:
+    """The same list as an Atom feed."""
+    return atom_feed(visit, stories(visit, filters, sort, limit, offset).items, filters, sort)
+
+
+def story(visit: Visit, story_id: Id, limit: Limit = 50, offset: Offset = 0) -> "WholeStory":
+    """A story, with its copy clusters. The id of one that was merged gives the story that it went into."""
+    return visit.index.story(story_id, limit=limit, offset=offset)
+
+
+def topics(visit: Visit, limit: Limit = 50, offset: Offset = 0) -> Page[Topic]:
+    """The current topics, the largest first."""
+    return page_of(visit.index.topics(), limit, offset)
+
+
+def search(visit: Visit, q: Query, story: Within = "", limit: Limit = 20, offset: Offset = 0) -> "Hits":
+    """What a whole id or URL names, then the articles whose headline holds every word, the newest first."""
+    hits = visit.index.search(q, story=story, limit=limit, offset=offset)
+    hits.next_offset = next_offset(min(hits.total, MAX_OFFSET + 1), limit, offset)
+    return hits
+
+
+def explain(visit: Visit, a: ArticleId, b: ArticleId) -> "Explanation":
+    """Why two articles are or are not copies."""
+    return visit.index.explain(a, b)
+
+
+def check(visit: Visit, body: bytes) -> "Check":
+    """Which stored articles this one matches, the strongest first. Stores nothing."""
+    return visit.index.check_articles([posted_article(body, visit.index.inputs)])[0]
+
+
+def pickups(visit: Visit, body: bytes) -> Page[Pickup]:
+    """A pickup report: every outlet, time and URL for each of these articles. Stores nothing."""
+    return Page([row for rows in visit.index.pickups_of(posted_articles(body, visit.index.inputs)) for row in rows])
+
+
+ENDPOINTS = [
+    Endpoint("/v1/articles", articles),
+    Endpoint("/v1/articles/{id}", article),
+    Endpoint("/v1/articles/{id}/cluster", article_cluster),
+    Endpoint("/v1/clusters", clusters),
+    Endpoint("/v1/clusters/{cluster_id}", cluster),
+    Endpoint("/v1/stories", stories),
+    Endpoint("/v1/stories.atom", story_feed),
+    Endpoint("/v1/stories/{story_id}", story),
+    Endpoint("/v1/topics", topics),
+    Endpoint("/v1/search", search),
+    Endpoint("/v1/explain", explain, "comparing"),
+    Endpoint("/v1/check", check, "comparing", one_article=True),
+    Endpoint("/v1/pickups", pickups, "comparing"),
+]

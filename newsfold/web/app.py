@@ -14,15 +14,16 @@ from starlette.staticfiles import StaticFiles
 from starlette.types import ASGIApp, Message, Receive, Scope, Send
 
 from newsfold.consumers.files.lines import json_lines
+from newsfold.engine.index import Index
 from newsfold.stream.articles.rejected import Rejected
-from newsfold.stream.errors import NewsfoldError, NotFound
-from newsfold.web import api, console, openapi
+from newsfold.stream.errors import NewsfoldError, NotFound, UsageError
+from newsfold.web import console, forms, openapi
 from newsfold.web.access import refusal
-from newsfold.web.endpoints import route
-from newsfold.web.probes import ReaderAlone, Service, probe_routes
-from newsfold.web.rendering import render
+from newsfold.web.endpoints import Router
+from newsfold.web.probes import probe_routes
+from newsfold.web.rendering import Screen, render
 from newsfold.web.settings import HttpSettings
-from newsfold.web.store import Store
+from newsfold.web.visit import Service, Visit
 
 HEADERS = {
     "Content-Security-Policy": (
@@ -30,33 +31,35 @@ HEADERS = {
         "frame-ancestors 'none'"
     ),
     "X-Content-Type-Options": "nosniff",
-    "Referrer-Policy": "no-referrer",
+    "Referrer-Policy": "same-origin",  # With none at all, a form of ours would not name its origin.
     "Cross-Origin-Resource-Policy": "same-origin",
     "Cache-Control": "private, no-cache",
 }
 
 
-def create_app(store: Store, service: Service | None, settings: HttpSettings, *, loopback: bool) -> ASGIApp:
-    probes = probe_routes(service or ReaderAlone(store))
+def create_app(index: Index, service: Service, settings: HttpSettings, *, loopback: bool) -> ASGIApp:
+    probes, router = probe_routes(service), Router(index, service, settings)
     open_to_all = {probe.path for probe in probes}
 
-    def as_page(page: console.Screen, status: int = 200) -> Response:
-        return Response(render(page.template, namespace_name=store.name, **page.values), status, media_type="text/html")
+    def as_page(visit: Visit, screen: Screen) -> Response:
+        status, message = _status_and_message(screen.problem) if screen.problem else (200, "")
+        page = render(f"{screen.template}.html", visit=visit, status=status, problem=message, **screen.values)
+        return Response(page, status, media_type="text/html")
 
     async def explain_failure(request: Request, error: Exception) -> Response:
-        status, message = _status_and_message(error)
         if request.scope["path"].startswith("/v1/"):
+            status, message = _status_and_message(error)
             response = _as_json(openapi.Problem(message), status)
         else:
-            response = as_page(console.Screen("problem", status=status, message=message), status)
+            response = as_page(router.visit(request), Screen("problem", error))
         response.headers.update(getattr(error, "headers", None) or {})
         return response
 
     routes = Starlette(
         routes=[
             *probes,
-            *(route(path, view, store, _as_json) for path, view in api.VIEWS.items()),
-            *(route(path, view, store, as_page) for path, view in console.VIEWS.items()),
+            *(router.route(endpoint, lambda _, answer: _as_json(answer)) for endpoint in openapi.ENDPOINTS),
+            *(router.route(endpoint, as_page) for endpoint in (*console.ENDPOINTS, *forms.ENDPOINTS)),
             Route("/v1/openapi.json", lambda _: _as_json(openapi.description())),
             Mount("/static", StaticFiles(directory=Path(__file__).parent / "static")),
         ],
@@ -88,7 +91,7 @@ def _status_and_message(error: Exception) -> tuple[int, str]:
     match error:
         case HTTPException():
             return error.status_code, error.detail
-        case Rejected():
+        case Rejected() | UsageError():
             return 400, str(error)
         case NotFound():
             return 404, str(error)

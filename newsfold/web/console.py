@@ -1,107 +1,133 @@
 """The console's pages: what each asks of the API, and the template that shows it."""
 
-from contextlib import suppress
-from datetime import timedelta
-from typing import Any
+from starlette.responses import RedirectResponse
 
 from newsfold.state.queries.articles import headlines
-from newsfold.state.queries.clusters import CLUSTER_ID, any_member
-from newsfold.state.queries.stories import GROWTH_WINDOW, Story, describe_stories, latest_news, story_count
+from newsfold.state.queries.pages import Page, next_offset, page_of
 from newsfold.state.queries.topics import topic_terms
 from newsfold.state.queries.usage import article_count
-from newsfold.stream.clock import MILLISECOND, iso
-from newsfold.stream.errors import NotFound
+from newsfold.stream.clock import iso
+from newsfold.stream.errors import NotFound, UsageError
 from newsfold.web import api
-from newsfold.web.api import ArticleId, Id, Offset, Order, Words
-from newsfold.web.charts import growth_chart, milliseconds
-from newsfold.web.endpoints import View
-from newsfold.web.store import Store
+from newsfold.web.endpoints import Endpoint
+from newsfold.web.parameters import ArticleId, Filters, Id, Offset, Query, Sort, Within
+from newsfold.web.rendering import Screen, link
+from newsfold.web.visit import Visit
 
-TREND_WINDOW = 3 * GROWTH_WINDOW // MILLISECOND
-SHORTEST_SPAN = timedelta(hours=1) // MILLISECOND
-STEPS_ON_A_PAGE = 10
-
-
-class Screen:
-    def __init__(self, template: str, **values: Any) -> None:
-        self.template, self.values = template, values
+# Items on a page.
+STORIES = CLUSTERS = 20
+MEMBERS = REPORTS = 50
+TOPICS = 24
+STEPS = 10
 
 
-def home(store: Store) -> Screen:
-    return stories(store) if latest_news(store.namespace) is not None else copies(store)
+def home(visit: Visit) -> Screen:
+    with visit.index.catalog() as catalog:
+        has_trends, has_stories = catalog.trend.end is not None, bool(catalog.stories.size.any())
+    return stories(visit, Filters(), "growth" if has_trends else "latest") if has_stories else copies(visit)
 
 
-def stories(store: Store, sort: Order = "growth", offset: Offset = 0) -> Screen:
-    page, latest = api.stories(store, sort, offset=offset), latest_news(store.namespace)
-    window = (latest - TREND_WINDOW, latest) if latest is not None and sort == "growth" else None
-    return Screen(
-        "stories",
-        page=page,
-        sort=sort,
-        offset=offset,
-        charts=[growth_chart(store.namespace, found.story_id, *(window or _span(found))) for found in page.items],
-        latest=None if latest is None else iso(latest),
-        articles=article_count(store.namespace),
-        stories=story_count(store.namespace),
-    )
+def stories(visit: Visit, filters: Filters, sort: Sort = "growth", offset: Offset = 0) -> Screen:
+    from newsfold.state.queries.activity import activity, facets
+
+    try:
+        found = visit.index.stories(sort, **filters.given(), limit=STORIES, offset=offset)
+        page, total, problem = Page(found, next_offset(found.total, STORIES, offset)), found.total, None
+    except UsageError as error:
+        page, total, problem = Page([]), 0, error
+    with visit.index.catalog() as catalog:
+        return Screen(
+            "stories",
+            problem,
+            page=page,
+            pager=(offset, STORIES),
+            total=total,
+            sort=sort,
+            filters=filters,
+            facets=facets(catalog),
+            topics={topic.topic_id: topic.top_terms for topic in visit.index.topics()},
+            charts=activity(catalog, [story.story_id for story in page.items], lately=sort == "growth"),
+            latest=None if catalog.trend.end is None else iso(catalog.trend.end),
+            articles=len(catalog.articles.rows),
+            stories=int((catalog.stories.size > 0).sum()),
+        )
 
 
-def story(store: Store, id: Id, offset: Offset = 0) -> Screen:
-    found = api.story(store, id, offset=offset)
-    return Screen("story", story=found, chart=growth_chart(store.namespace, id, *_span(found)), offset=offset)
+def story(visit: Visit, id: Id, offset: Offset = 0) -> Screen:
+    from newsfold.state.queries.activity import activity
+
+    found = api.story(visit, id, REPORTS, offset)
+    with visit.index.catalog() as catalog:
+        [chart] = activity(catalog, [found.story_id], lately=False)
+    return Screen("story", story=found, chart=chart, terms=_terms(visit, found.topic_id), pager=(offset, REPORTS))
 
 
-def copies(store: Store, offset: Offset = 0) -> Screen:
-    page = api.clusters(store, offset=offset)
-    return Screen("copies", page=page, offset=offset, articles=article_count(store.namespace))
+def copies(visit: Visit, offset: Offset = 0) -> Screen:
+    from newsfold.state.queries.copies import RECENT_ARTICLES
+
+    with visit.index.connected() as namespace:
+        articles = article_count(namespace)
+    page = api.clusters(visit, CLUSTERS, offset)
+    return Screen("copies", page=page, pager=(offset, CLUSTERS), articles=articles, recent=RECENT_ARTICLES)
 
 
-def article(store: Store, id: ArticleId, offset: Offset = 0) -> Screen:
+def article(visit: Visit, id: ArticleId, offset: Offset = 0) -> Screen:
     """An article, on the timeline of its cluster."""
-    found, cluster = api.article(store, id), api.article_cluster(store, id, offset=offset)
-    return Screen(
-        "article",
-        article=found,
-        cluster=cluster,
-        original=next(iter(headlines(store.namespace, [cluster.original_id])), None),
-        story=next(iter(describe_stories(store.namespace, [found.story_id] if found.story_id else [])), None),
-        topic_terms=topic_terms(store.namespace, found.topic_id) if found.topic_id else [],
-        offset=offset,
-    )
+    from newsfold.state.queries.stories import describe
+
+    found, cluster = api.article(visit, id), api.article_cluster(visit, id, MEMBERS, offset)
+    with visit.index.catalog() as catalog:
+        row = catalog.story_row(found.story_id or "")
+        its_story = next(describe(catalog, [row] if row else []), None)
+    terms = _terms(visit, found.topic_id)
+    return Screen("article", article=found, cluster=cluster, story=its_story, terms=terms, pager=(offset, MEMBERS))
 
 
-def explain(store: Store, a: Words = "", b: Words = "", offset: Offset = 0) -> Screen:
-    why = api.explain(store, a, b) if a and b else None
+def explain(visit: Visit, a: Query = "", b: Query = "", offset: Offset = 0) -> Screen:
+    try:
+        why, problem = api.explain(visit, a, b) if a and b else None, None
+    except NotFound as error:
+        why, problem = None, error
     steps = [why.comparison] if why and why.comparison else why.path if why else []
-    more = offset + STEPS_ON_A_PAGE
-    page = api.Page(steps[offset:more], more if more < len(steps) else None)
-    return Screen("explain", a=a, b=b, why=why, pair=headlines(store.namespace, [a, b]), page=page, offset=offset)
+    with visit.index.connected() as namespace:
+        pair = headlines(namespace, [a, b])
+    page = page_of(steps, STEPS, offset)
+    return Screen("explain", problem, a=a, b=b, why=why, pair=pair, page=page, pager=(offset, STEPS))
 
 
-def topics(store: Store, offset: Offset = 0) -> Screen:
-    return Screen("topics", page=api.topics(store, 24, offset), offset=offset)
+def topics(visit: Visit, offset: Offset = 0) -> Screen:
+    from newsfold.state.queries.activity import facets
+
+    with visit.index.catalog() as catalog:
+        labels = facets(catalog).labels
+    return Screen("topics", page=api.topics(visit, TOPICS, offset), labels=labels, pager=(offset, TOPICS))
 
 
-def search(store: Store, q: Words = "", offset: Offset = 0) -> Screen:
-    page = api.search(store, q, offset=offset)
-    if not page.items and CLUSTER_ID.fullmatch(q.strip()):
-        with suppress(NotFound):
-            return article(store, any_member(store.namespace, q.strip()))
-    return Screen("search", q=q, page=page, offset=offset)
+def search(visit: Visit, q: Query = "", story: Within = "", offset: Offset = 0) -> Screen | RedirectResponse:
+    """By story or, within one, by article."""
+    hits = api.search(visit, q, story, STORIES, offset)
+    if hits.named:
+        return RedirectResponse(link(f"/{hits.named.kind}", id=hits.named.id), 303)
+    page = (
+        Page(hits.items, hits.next_offset)
+        if story
+        else Page(hits.stories, next_offset(hits.story_count, STORIES, offset))
+    )
+    return Screen("search", q=q, story=story, hits=hits, page=page, pager=(offset, STORIES))
 
 
-def _span(story: Story) -> tuple[int, int]:
-    first = milliseconds(story.first_published)
-    return first, max(milliseconds(story.last_published), first + SHORTEST_SPAN)
+def _terms(visit: Visit, topic_id: str | None) -> list[str]:
+    with visit.index.connected() as namespace:
+        return topic_terms(namespace, topic_id) if topic_id else []
 
 
-VIEWS: dict[str, View] = {
-    "/": home,
-    "/stories": stories,
-    "/story": story,
-    "/copies": copies,
-    "/article": article,
-    "/explain": explain,
-    "/topics": topics,
-    "/search": search,
-}
+ENDPOINTS = [
+    Endpoint("/", home),
+    Endpoint("/stories", stories),
+    Endpoint("/story", story),
+    Endpoint("/copies", copies),
+    Endpoint("/article", article),
+    Endpoint("/explain", explain, "comparing"),
+    Endpoint("/topics", topics),
+    Endpoint("/search", search),
+]

@@ -1,86 +1,99 @@
-"""Turns a plain function into a route. Its annotations say how a request's parameters are read and checked."""
+"""Turns a plain function into a route."""
 
-import asyncio
 import inspect
 from collections.abc import Callable
-from typing import Any, get_args, get_origin
-from urllib.parse import unquote
+from typing import Any, Literal, NamedTuple
 
-import anyio
-import msgspec
 from starlette.exceptions import HTTPException
 from starlette.requests import ClientDisconnect, Request
 from starlette.responses import Response
 from starlette.routing import Route
+from starlette.types import Message
 
-from newsfold.stream.articles.settings import InputSettings
-from newsfold.web.store import Store
+from newsfold.engine.index import Index
+from newsfold.engine.store import TURN_SECONDS
+from newsfold.web.access import require_writer
+from newsfold.web.parameters import arguments
+from newsfold.web.settings import HttpSettings
+from newsfold.web.threads import Threads
+from newsfold.web.visit import Service, Visit
 
-MAX_BODY_BYTES = InputSettings().max_article_bytes
+MAX_BODY_BYTES = 64_000_000
+READING_THREADS, COMPARING_THREADS, WRITING_THREADS = 16, 2, 8
+WAIT_SECONDS = 30
 
-# Takes the store, then parameters by name. One that takes a `body` answers POST.
-View = Callable[..., Any]
-
-
-def parameters(view: View) -> list[inspect.Parameter]:
-    return [found for found in inspect.signature(view).parameters.values() if found.name not in ("store", "body")]
-
-
-def method(view: View) -> str:
-    return "POST" if "body" in inspect.signature(view).parameters else "GET"
-
-
-def route(path: str, view: View, store: Store, respond: Callable[[Any], Response]) -> Route:
-    wanted = parameters(view)
-
-    def answer(arguments: dict[str, Any]) -> Response:
-        with store.reading():
-            return respond(view(store, **arguments))
-
-    async def endpoint(request: Request) -> Response:
-        arguments = {parameter.name: _argument(request, parameter) for parameter in wanted}
-        if request.method == "POST":
-            arguments["body"] = await _body(request)
-        return await on_a_thread(lambda: answer(arguments))
-
-    return Route(path, endpoint, methods=[method(view)])
+Work = Literal["reading", "comparing", "writing"]
 
 
-async def on_a_thread(answer: Callable[[], Response], threads: anyio.CapacityLimiter | None = None) -> Response:
-    """A thread that is still waiting for Redis when the server stops is left behind."""
-    try:
-        return await anyio.to_thread.run_sync(answer, abandon_on_cancel=True, limiter=threads)
-    except asyncio.CancelledError:
-        raise HTTPException(503, "newsfold is stopping") from None
+class Endpoint(NamedTuple):
+    """`view` takes a `Visit`, then parameters by name. One that takes a `body` or a `form` answers POST."""
+
+    path: str
+    view: Callable[..., Any]
+    work: Work = "reading"  # Each kind has its own threads, so that a crowd of one leaves the others free.
+    one_article: bool = False  # Its body is no larger than one.
+
+    @property
+    def posted(self) -> str | None:
+        return next((name for name in ("body", "form") if name in inspect.signature(self.view).parameters), None)
+
+    @property
+    def method(self) -> str:
+        return "POST" if self.posted else "GET"
 
 
-def _argument(request: Request, parameter: inspect.Parameter) -> Any:
-    name, kind = parameter.name, parameter.annotation
-    # The query comes before the path, since browsers and proxies do not let an id such as `..` stand in a path.
-    given = request.query_params.getlist(name)
-    if not given and name in request.path_params:
-        given = [unquote(request.path_params[name])]
-    if not given:
-        if parameter.default is parameter.empty:
-            raise HTTPException(400, f"the parameter {name} is missing")
-        return parameter.default
-    repeated = any(get_origin(part) is list for part in get_args(kind))
-    try:
-        return msgspec.convert(given if repeated else given[-1], kind, strict=False)
-    except msgspec.ValidationError as error:
-        raise HTTPException(400, f"the parameter {name} is wrong: {str(error).replace('`', '')}") from None
+class Router:
+    def __init__(self, index: Index, service: Service, settings: HttpSettings) -> None:
+        self._index, self._service, self._settings = index, service, settings
+        self._threads = {
+            "reading": Threads(READING_THREADS, WAIT_SECONDS),
+            "comparing": Threads(COMPARING_THREADS, TURN_SECONDS),
+            "writing": Threads(WRITING_THREADS, WAIT_SECONDS),
+        }
+
+    def visit(self, request: Request) -> Visit:
+        site = f"{request.scope['scheme']}://{request.headers.get('host', 'localhost')}"
+        address = f"{request.scope['path']}?{request.scope['query_string'].decode('latin-1')}".removesuffix("?")
+        return Visit(self._index, self._service, bool(self._settings.write_token), site, address)
+
+    def route(self, endpoint: Endpoint, respond: Callable[[Visit, Any], Response]) -> Route:
+        most_bytes = self._index.inputs.max_article_bytes if endpoint.one_article else MAX_BODY_BYTES
+
+        def answer(visit: Visit, given: dict[str, Any]) -> Response:
+            with visit.index.connected():  # Every view gives the same 503 while Redis is away.
+                found = endpoint.view(visit, **given)
+            return found if isinstance(found, Response) else respond(visit, found)
+
+        async def handle(request: Request) -> Response:
+            if endpoint.work == "writing":
+                require_writer(request.headers, self._settings)
+            visit, given = self.visit(request), arguments(endpoint.view, request.query_params, request.path_params)
+            bounded = _bounded(request, most_bytes)
+            try:
+                if endpoint.posted:
+                    given[endpoint.posted] = await (
+                        bounded.body() if endpoint.posted == "body" else bounded.form(max_part_size=most_bytes)
+                    )
+                return await self._threads[endpoint.work].run(lambda: answer(visit, given))
+            except ClientDisconnect:
+                raise HTTPException(400, "the request was cut short") from None
+            finally:
+                await bounded.close()
+
+        return Route(endpoint.path, handle, methods=[endpoint.method])
 
 
-async def _body(request: Request) -> bytes:
-    too_large = HTTPException(413, f"the article is larger than {MAX_BODY_BYTES:,} bytes")
-    if int(request.headers.get("content-length", 0)) > MAX_BODY_BYTES:
-        raise too_large
-    body = bytearray()
-    try:
-        async for piece in request.stream():
-            body += piece
-            if len(body) > MAX_BODY_BYTES:
-                raise too_large
-    except ClientDisconnect:
-        raise HTTPException(400, "the article was cut short") from None
-    return bytes(body)
+def _bounded(request: Request, most_bytes: int) -> Request:
+    """The same request, whose body is refused once it is too large."""
+    stated, received = int(request.headers.get("content-length", 0)), 0
+
+    async def receive() -> Message:
+        nonlocal received
+        if stated <= most_bytes:
+            message = await request.receive()
+            received += len(message.get("body", b""))
+            if received <= most_bytes:
+                return message
+        raise HTTPException(413, f"what was posted is larger than {most_bytes:,} bytes")
+
+    return Request(request.scope, receive)

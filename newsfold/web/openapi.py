@@ -6,11 +6,13 @@ from importlib.metadata import version
 from typing import Any, get_type_hints
 
 import msgspec
+from starlette.responses import Response
 
-from newsfold.web.api import VIEWS
-from newsfold.web.endpoints import method, parameters
+from newsfold.web import api, writing
+from newsfold.web.parameters import parameters
 
 REFERENCE = "#/components/schemas/{name}"
+ENDPOINTS = [*api.ENDPOINTS, *writing.ENDPOINTS]
 
 
 class Problem(msgspec.Struct):
@@ -28,25 +30,39 @@ class NewArticle(msgspec.Struct):
     published_at: str | float | None = None
 
 
+BODIES: dict[Any, Any] = {
+    api.check: NewArticle,
+    api.pickups: NewArticle | list[NewArticle],
+    writing.add_articles: NewArticle | list[NewArticle],
+    writing.add_correction: writing.NewCorrection,
+}
+ATOM = {"description": "The feed.", "content": {"application/atom+xml": {"schema": {"type": "string"}}}}
+
+
 @functools.cache
 def description() -> dict[str, Any]:
     from newsfold.consumers.pipeline import inquiries
+    from newsfold.state.queries import search, stories
 
-    answers = [get_type_hints(view, localns=vars(inquiries))["return"] for view in VIEWS.values()]
-    (problem, article, *schemas), components = msgspec.json.schema_components(
-        [Problem, NewArticle, *answers], ref_template=REFERENCE
-    )
-    paths = {}
-    for (path, view), schema in zip(VIEWS.items(), schemas, strict=True):
+    names = vars(inquiries) | vars(search) | vars(stories)
+    answers = {e.view: get_type_hints(e.view, localns=names)["return"] for e in ENDPOINTS}
+    kinds = [Problem, *BODIES.values(), *(kind for kind in answers.values() if kind is not Response)]
+    found, components = msgspec.json.schema_components(kinds, ref_template=REFERENCE)
+    schemas, paths = dict(zip(kinds, found, strict=True)), dict[str, Any]()
+    for endpoint in ENDPOINTS:
+        path, view = endpoint.path, endpoint.view
+        answer = ATOM if answers[view] is Response else _json("The answer.", schemas[answers[view]])
         operation: dict[str, Any] = {
             "operationId": view.__name__,
             "summary": inspect.getdoc(view),
             "parameters": [_parameter(parameter, path) for parameter in parameters(view)],
-            "responses": {"200": _json("The answer.", schema), "default": _json("Why there is none.", problem)},
+            "responses": {"200": answer, "default": _json("Why there is none.", schemas[Problem])},
         }
-        if method(view) == "POST":
-            operation["requestBody"] = _json("The article.", article) | {"required": True}
-        paths[path] = {method(view).lower(): operation}
+        if view in BODIES:
+            operation["requestBody"] = _json("What is posted.", schemas[BODIES[view]]) | {"required": True}
+        if endpoint.work == "writing":
+            operation["security"] = [{"token": []}]
+        paths.setdefault(path, {})[endpoint.method.lower()] = operation
     return {
         "openapi": "3.1.0",
         "info": {"title": "newsfold", "version": version("newsfold")},

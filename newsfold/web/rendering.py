@@ -1,14 +1,19 @@
 """Fills the templates. Every value is escaped, so that what articles say stays text."""
 
 import re
-from typing import Any
-from urllib.parse import urlencode
+from typing import TYPE_CHECKING, Any
+from urllib.parse import quote, urlencode
 
 import jinja2
+from starlette.responses import Response
 
-from newsfold.state.queries.recent import RECENT_ARTICLES
-from newsfold.state.queries.stories import REPORTS_SOUGHT_AMONG
-from newsfold.web.charts import milliseconds
+from newsfold.state.queries.times import as_given, milliseconds
+from newsfold.stream.clock import iso, now
+from newsfold.web.parameters import Filters
+from newsfold.web.visit import Visit
+
+if TYPE_CHECKING:
+    from newsfold.state.queries.stories import Story
 
 # The first that matches wins: Japanese and Korean use Han characters too.
 SCRIPTS = {
@@ -19,6 +24,14 @@ SCRIPTS = {
     "": re.compile("[\u0370-\u1dff]"),  # Other alphabets, each of many languages.
 }
 WEB_ADDRESS = re.compile(r"https?://[^\s/\\]", re.IGNORECASE | re.ASCII)
+NOT_XML = re.compile("[\x00-\x08\x0b\x0c\x0e-\x1f\ufffe\uffff]")
+
+
+class Screen:
+    """A page to show. A `problem` sets its status, and is told above the form that it came from."""
+
+    def __init__(self, template: str, problem: Exception | None = None, **values: Any) -> None:
+        self.template, self.problem, self.values = template, problem, values
 
 
 def language(text: str) -> str:
@@ -58,12 +71,16 @@ _templates = jinja2.Environment(
     lstrip_blocks=True,
     auto_reload=False,
 )
-_templates.filters.update(language=language, counted=counted, duration=duration)
+_templates.filters.update(language=language, counted=counted, duration=duration, as_given=as_given, quoted=quote)
 _templates.tests.update(web_address=WEB_ADDRESS.match)
-_templates.globals.update(
-    link=link, hours_between=hours_between, RECENT_ARTICLES=RECENT_ARTICLES, REPORTS_SOUGHT_AMONG=REPORTS_SOUGHT_AMONG
-)
+_templates.globals.update(link=link, hours_between=hours_between)
 
 
 def render(template: str, **values: Any) -> str:
-    return _templates.get_template(f"{template}.html").render(values)
+    return _templates.get_template(template).render(values)
+
+
+def atom_feed(visit: Visit, stories: "list[Story]", filters: Filters, sort: str) -> Response:
+    updated = max((story.updated_at for story in stories), default=iso(now()))
+    feed = render("stories.atom", visit=visit, stories=stories, filters=filters, sort=sort, updated=updated)
+    return Response(NOT_XML.sub("", feed), media_type="application/atom+xml; charset=utf-8")

@@ -5,21 +5,22 @@ import logging
 import socket
 import threading
 from collections.abc import Iterator
-from contextlib import closing, contextmanager, suppress
+from contextlib import contextmanager, suppress
 
 import uvicorn
 
-from newsfold.stream.copies.settings import CopySettings
+from newsfold.engine.index import Index
 from newsfold.stream.errors import NewsfoldError, Unavailable
 from newsfold.web.app import create_app
-from newsfold.web.probes import Service
+from newsfold.web.connections import Connection, backlog
 from newsfold.web.settings import HttpSettings
-from newsfold.web.store import Store
+from newsfold.web.visit import NoWorkers, Service
 
 log = logging.getLogger(__name__)
 
 FINISH_SECONDS = 1  # For the requests in hand, on the way out.
 STOP_SECONDS = 2
+REFRESH_SECONDS = 1
 HEAD_BYTES = 256 * 1024  # Room for two ids of the greatest length, escaped.
 
 
@@ -44,36 +45,50 @@ def address(listener: socket.socket) -> str:
 
 @contextmanager
 def serving(
-    listener: socket.socket,
-    settings: HttpSettings,
-    redis_url: str,
-    namespace_name: str,
-    copies: CopySettings,
-    service: Service | None = None,
+    listener: socket.socket, settings: HttpSettings, index: Index, service: Service | None = None, *old
 ) -> Iterator[None]:
+    if isinstance(index, str):  # SHIM
+        from newsfold.stream.settings import Config
+
+        index, service = Index(Config({"redis": index, "namespace": service})), old[1] if old[1:] else None
     loopback = ipaddress.ip_address(listener.getsockname()[0]).is_loopback
-    with closing(Store(redis_url, namespace_name, copies)) as store:
-        with suppress(Unavailable), store.reading():
-            pass  # A wrong URL or password is refused now. A Redis that is down may come back.
-        config = uvicorn.Config(
-            create_app(store, service, settings, loopback=loopback),
-            log_config=None,
-            access_log=False,
-            lifespan="off",
-            ws="none",
-            http="h11",
-            h11_max_incomplete_event_size=HEAD_BYTES,
-            server_header=False,
-            timeout_graceful_shutdown=FINISH_SECONDS,
-        )
-        server = uvicorn.Server(config)
-        thread = threading.Thread(target=server.run, args=([listener.dup()],), name="http", daemon=True)
-        thread.start()
-        log.info("listening on %s", address(listener))
-        if not (loopback or settings.token):
-            log.warning("without --token, only /metrics, /healthz and /readyz answer on --host %s", settings.host)
+    with suppress(Unavailable), index.connected():
+        pass  # A wrong URL or password is refused now. A Redis that is down may come back.
+    config = uvicorn.Config(
+        create_app(index, service or NoWorkers(index), settings, loopback=loopback),
+        log_config=None,
+        access_log=False,
+        lifespan="off",
+        ws="none",
+        http=Connection,
+        backlog=backlog(),
+        h11_max_incomplete_event_size=HEAD_BYTES,
+        server_header=False,
+        timeout_graceful_shutdown=FINISH_SECONDS,
+    )
+    server, stop = uvicorn.Server(config), threading.Event()
+    thread = threading.Thread(target=server.run, args=([listener.dup()],), name="http", daemon=True)
+    thread.start()
+    # Beside workers, the catalog takes no time or memory until someone asks for a list.
+    refresher = threading.Thread(target=_refresh, args=(index, stop, not service), name="catalog", daemon=True)
+    refresher.start()
+    log.info("listening on %s", address(listener))
+    if not (loopback or settings.token):
+        log.warning("without --token, only /metrics, /healthz and /readyz answer on --host %s", settings.host)
+    try:
+        yield
+    finally:
+        server.should_exit = True
+        stop.set()
+        thread.join(STOP_SECONDS)
+        refresher.join(FINISH_SECONDS)
+
+
+def _refresh(index: Index, stop: threading.Event, load: bool) -> None:
+    """Keeps the catalog current, so that a request has little to catch up on."""
+    while not stop.wait(0 if load else REFRESH_SECONDS):
         try:
-            yield
-        finally:
-            server.should_exit = True
-            thread.join(STOP_SECONDS)
+            index.refresh_catalog(load=load)
+        except Exception as error:  # The next request meets the same fault, and reports it.
+            log.debug("cannot refresh the catalog: %s", error)
+        load = False

@@ -6,8 +6,8 @@ from contextlib import contextmanager
 import httpx
 
 from newsfold.cli.demo import SAMPLE
-from newsfold.consumers.files.cluster import FileRun
-from newsfold.stream.copies.settings import CopySettings
+from newsfold.engine.index import Index
+from newsfold.stream.settings import Config
 from newsfold.web.server import listen, serving
 from newsfold.web.settings import HttpSettings
 from tests.harness import Feed, as_articles
@@ -15,14 +15,19 @@ from tests.harness import Feed, as_articles
 ODD_IDS = ["007", "a/b?c", "{x}", "新闻 1", "..", ".", "-", "1234567890123456789", "a/cluster", "50%25+#&=", " pad "]
 
 
+def client_of(address):
+    return httpx.Client(base_url=address, trust_env=False, timeout=120)
+
+
 @contextmanager
-def served(redis_url, name="default", service=None, **settings):
+def served(redis_url, name="default", service=None, inputs=None, **settings):
     """Yields a client, which connects to 127.0.0.1 wherever the server listens."""
     http = HttpSettings(port=0, **settings)
     with (
         listen(http) as listener,
-        serving(listener, http, redis_url, name, CopySettings(), service),
-        httpx.Client(base_url=f"http://127.0.0.1:{listener.getsockname()[1]}", trust_env=False, timeout=120) as client,
+        Index(Config({"redis": redis_url, "namespace": name, **(inputs or {})})) as index,
+        serving(listener, http, index, service),
+        client_of(f"http://127.0.0.1:{listener.getsockname()[1]}") as client,
     ):
         yield client
 
@@ -34,9 +39,7 @@ def sample_records():
 def with_models(redis_url, records):
     """A feed that has stories, topics and labels, as `newsfold cluster` leaves them."""
     feed = Feed(redis_url, copies_only=False)
-    run = FileRun(feed.pipeline, feed.now)
-    run.consume([as_articles(records)])
-    run.keep_final_answers()
+    feed.index.cluster_batches([as_articles(records)])
     return feed
 
 

@@ -7,13 +7,14 @@ import msgspec
 import pytest
 
 from newsfold.state.layout import drop
-from newsfold.state.queries import paths, recent
-from newsfold.stream.articles.settings import MAX_LENGTHS
-from newsfold.web.endpoints import MAX_BODY_BYTES
+from newsfold.state.queries import copies, paths
+from newsfold.stream.articles.settings import MAX_LENGTHS, InputSettings
 from tests.harness import Feed
 from tests.news import edited, report
 from tests.newsfold.web.served import ODD_IDS, answer, every_item, sample_records, served, with_models
 from tests.plane import Plane, point
+
+MAX_BODY_BYTES = InputSettings().max_article_bytes
 
 
 def ids_of(items):
@@ -24,7 +25,7 @@ def test_an_article_has_its_result_and_what_is_kept_of_it(feed, client):
     first = report("first", url="https://wire.example/1", published_at="2026-03-01T10:00:00Z")
     feed.send([first, report("copy", "first", source="Post")])
     found = answer(client, "/v1/articles/first")
-    assert msgspec.structs.asdict(feed.results(["first"])["first"]).items() <= found.items()
+    assert msgspec.to_builtins(feed.results(["first"])["first"]).items() <= found.items()
     kept = {name: first[name] for name in ("title", "url", "published_at")} | {"source": "wire.example"}
     assert kept.items() <= found.items()
     assert ids_of(answer(client, "/v1/articles", id=["copy", "gone", "first"])["items"]) == ["copy", "first"]
@@ -71,21 +72,14 @@ def test_a_merged_cluster_id_leads_to_the_survivor_even_once_that_is_alone(redis
         assert ids_of(answer(client, f"/v1/clusters/{old}")["members"]["items"]) == ["large"]
 
 
-def test_only_recent_articles_are_scanned_and_older_ones_are_found_by_id(feed, client, monkeypatch):
-    monkeypatch.setattr(recent, "RECENT_ARTICLES", 20)
-    monkeypatch.setattr(recent, "IDS_AT_ONCE", 6)
-    records = [report(f"n{n}", title=f"Harbour ＮＥＷＳ 港口新闻 {n}", source="wire") for n in range(30)]
-    feed.send(records[:15], batch_size=4)
-    feed.send(records[15:], batch_size=1)
-    old, new = (result.cluster_id for result in feed.results(["n0", "n29"]).values())
-
-    found = every_item(client, "/v1/search", q="news harbour 港口", limit=7)
-    assert ids_of(found) == [f"n{n}" for n in range(29, 9, -1)]
-    assert ids_of(answer(client, "/v1/search", q="n0")["items"]) == ["n0"]
-    assert answer(client, "/v1/search", q="harbour absent")["items"] == []
-    assert answer(client, f"/v1/clusters/{new}")["sources"] == [{"name": "wire", "articles": 1}]
-    assert "found by its own id" in answer(client, f"/v1/clusters/{old}", 404)["error"]
-    assert answer(client, "/v1/articles/n0/cluster")["cluster_id"] == old
+def test_the_most_copied_are_recent_and_any_cluster_of_one_is_found(feed, client, monkeypatch):
+    monkeypatch.setattr(copies, "RECENT_ARTICLES", 6)
+    feed.send([report("alone", source="wire"), *(report(f"old{n}", "old") for n in range(5))])
+    feed.send([report(f"{seed}{n}", seed) for seed, size in (("two", 2), ("three", 3)) for n in range(size)])
+    assert [found["shown"]["id"] for found in every_item(client, "/v1/clusters", limit=1)] == ["three0", "two0"]
+    alone = feed.results(["alone"])["alone"].cluster_id
+    assert answer(client, f"/v1/clusters/{alone}")["sources"] == [{"name": "wire", "articles": 1}]
+    assert "no cluster has" in answer(client, "/v1/clusters/c0123456789", 404)["error"]
 
 
 def test_stories_and_topics_agree_with_the_articles(sample):
@@ -147,10 +141,17 @@ def test_check_finds_matches_and_stores_nothing(feed, client):
     assert everything() == before != {}
 
 
+def test_check_reads_the_feeds_field_names_and_the_usual_ones(redis_url, feed):
+    feed.send([stored := report("stored")])
+    with served(redis_url, feed.namespace.name, inputs={"field": ["text=page.words"]}) as client:
+        for posted in ({"page": {"words": stored["text"]}}, stored | {"title": "Retitled"}):
+            assert ids_of(client.post("/v1/check", json=posted).json()["matches"]) == ["stored"]
+
+
 def test_check_follows_a_namespace_that_is_made_again_with_other_settings(redis_url, feed, client):
     assert client.post("/v1/check", json=report("a")).json()["matches"] == []
     drop(feed.namespace)
-    assert "nothing is stored" in client.post("/v1/check", json=report("a")).json()["error"]
+    assert client.post("/v1/check", json=report("a")).json()["matches"] == []
     Feed(redis_url, feed.namespace.name, bands=4, rows=3).send([report("a")])
     assert ids_of(client.post("/v1/check", json=report("a")).json()["matches"]) == ["a"]
 
@@ -175,10 +176,14 @@ def test_check_refuses_a_bad_article(sample, body, status, cause):
     ("path", "status", "cause"),
     [
         ("/v1/stories?limit=0", 400, "limit"),
-        ("/v1/stories?limit=201", 400, "<= 200"),
+        ("/v1/stories?limit=201", 400, "a whole number from 1 to 200"),
         ("/v1/stories?offset=-1", 400, "offset"),
         ("/v1/stories?offset=" + "9" * 30, 400, "offset"),
-        ("/v1/stories?sort=loudness", 400, "sort"),
+        ("/v1/stories?sort=loudness", 400, "sort must be one of growth, latest"),
+        ("/v1/stories?lable=sport", 400, "did you mean label?"),
+        ("/v1/stories?since=last+week", 400, "since must be a time"),
+        ("/v1/stories.atom?min_sources=many", 400, "min_sources must be a whole number"),
+        ("/v1/explain?a=&b=x", 400, "a is empty"),
         ("/v1/explain?a=wire-101", 400, "b is missing"),
         ("/v1/articles?" + "id=a&" * 201, 400, "200"),
         ("/v1/articles/%ff%00", 404, "no article"),
@@ -216,7 +221,9 @@ def test_the_openapi_description_fits_the_answers(sample):
     values = answer(sample, "/v1/articles/wire-102") | {"a": "wire-101", "b": "post-77", "q": "bridge"}
     assert {"/v1/check", "/v1/clusters/{cluster_id}"} < described["paths"].keys()
     for path, operations in described["paths"].items():
-        ((method, operation),) = operations.items()
+        method, operation = next(iter(operations.items()))
+        if path.endswith(".atom"):
+            continue
         query = {p["name"]: values[p["name"]] for p in operation["parameters"] if p["required"] and p["in"] == "query"}
         body = sample_records()[0] if "requestBody" in operation else None
         response = sample.request(method, path.format(**values), params=query, json=body)

@@ -1,54 +1,17 @@
 """The console, in a real browser."""
 
+import feedparser
 import pytest
-from playwright.sync_api import sync_playwright
 
 from newsfold.web import console
 from newsfold.web.rendering import language
 from tests.news import report
+from tests.newsfold.web.browsing import PHONE, follow, search, texts, visit
 from tests.newsfold.web.served import ODD_IDS, answer, served, with_models
-from tests.servers.programs import chromium
 
-PHONE = {"width": 360, "height": 740}
+PAGES = {endpoint.path for endpoint in console.ENDPOINTS}
 HOSTILE = '"></title></a><script>document.title="run"</script><img id="planted" src="/planted"> {{ 7*7 }} &amp;'
 NOT_WEB_ADDRESSES = ["javascript:document.title='run'", "JaVa\tScript:0//http://a", "data:text/html,x", "//a.example"]
-
-
-@pytest.fixture(scope="module")
-def browser():
-    with sync_playwright() as playwright:
-        yield playwright.chromium.launch(executable_path=chromium())
-
-
-@pytest.fixture
-def page(browser):
-    """On a phone. A test fails if the browser complains, as it does of anything that the content policy blocks."""
-    page, complaints = browser.new_page(viewport=PHONE), []
-    page.on("console", lambda message: complaints.append(message.text))
-    yield page
-    page.close()
-    assert not complaints
-
-
-def visit(page, client, path):
-    assert page.goto(str(client.base_url.join(path))).status == 200
-
-
-def follow(page, link):
-    with page.expect_navigation() as navigation:
-        link.first.click()
-    assert navigation.value.status == 200
-    assert page.evaluate("document.documentElement.scrollWidth") <= PHONE["width"]
-
-
-def search(page, words):
-    page.get_by_role("searchbox").fill(words)
-    with page.expect_navigation():
-        page.keyboard.press("Enter")
-
-
-def texts(page, selector):
-    return page.locator(selector).all_text_contents()
 
 
 def test_an_editor_goes_from_a_story_to_why_two_articles_matched(page, sample):
@@ -56,7 +19,7 @@ def test_an_editor_goes_from_a_story_to_why_two_articles_matched(page, sample):
     page.on("request", lambda request: requested.append(request.url))
     visit(page, sample, "/")
     trending = answer(sample, "/v1/stories")["items"]
-    assert texts(page, ".trend b") == [f"+{story['growth']}" for story in trending] != []
+    assert texts(page, ".trend b") == [f"+{story['growth']} in 24 h" for story in trending] != []
     first_chart = page.locator(".bars").first.locator(".recent title").all_text_contents()
     assert sum(int(bar.split()[0]) for bar in first_chart) == trending[0]["growth"]
 
@@ -88,15 +51,16 @@ def test_hostile_text_stays_text_on_every_page(page, redis_url):
     urls = [*NOT_WEB_ADDRESSES, 'https://paper.example/"onclick="x']
     records = [report(f"{HOSTILE}{n}", "one", url=url) | hostile for n, url in enumerate(urls)]
     records += [report(f"{HOSTILE}other{n}") | hostile for n in range(20)]
-    with served(redis_url, with_models(redis_url, records).namespace.name) as client:
+    with served(redis_url, with_models(redis_url, records).namespace.name, write_token="quill") as client:
         first = answer(client, "/v1/articles/-", id=records[0]["id"])
         queries = {
             "/story": {"id": first["story_id"]},
             "/article": {"id": records[1]["id"]},
             "/explain": {"a": records[0]["id"], "b": records[1]["id"]},
             "/search": {"q": HOSTILE},
+            "/stories": {"label": HOSTILE, "q": HOSTILE},
         }
-        for path in console.VIEWS:
+        for path in PAGES:
             visit(page, client, client.build_request("GET", path, params=queries.get(path)).url)
             assert HOSTILE in page.locator("main").text_content(), path
             assert page.locator("script, #planted, [onclick]").count() == 0
@@ -105,6 +69,10 @@ def test_hostile_text_stays_text_on_every_page(page, redis_url):
             links = page.eval_on_selector_all("a", "links => links.map(link => link.getAttribute('href'))")
             outward = {link for link in links if not link.startswith("/") or link.startswith("//")}
             assert outward == {urls[-1]} if path == "/article" else outward <= {urls[-1]}
+        atom = feedparser.parse(client.get("/v1/stories.atom", params={"q": HOSTILE + "\x01"}).content)
+        assert not atom.bozo
+        assert {(entry.title, entry.title_detail.type) for entry in atom.entries} == {(hostile["title"], "text/plain")}
+        assert all(entry.link.startswith(("http://", "https://")) for entry in atom.entries)
         missing = client.get("/article", params={"id": HOSTILE})
         assert missing.status_code == 404
         assert "<script" not in missing.text
@@ -128,12 +96,12 @@ def test_a_long_timeline_is_paged(page, feed, client):
     visit(page, client, "/article?id=a/7")
     follow(page, page.get_by_role("link", name="Next page"))
     assert texts(page, ".timeline h3 bdi") == ["a/50", "a/51", "a/52"]
-    assert texts(page, ".pager a") == ["First page"]
+    assert texts(page, ".pager a") == ["Previous page"]
 
 
 def test_an_empty_or_copies_only_namespace_says_so(redis_url, feed, client):
     with served(redis_url, "never-made") as empty:
-        assert {empty.get(path).status_code for path in console.VIEWS.keys() - {"/story", "/article"}} == {200}
+        assert {empty.get(path).status_code for path in PAGES - {"/story", "/article"}} == {200}
         assert "Nothing is stored" in empty.get("/").text
     feed.send([report("alone")])
     assert "--copies-only" in client.get("/stories").text

@@ -9,9 +9,9 @@ from types import SimpleNamespace
 import httpx
 import pytest
 
-from newsfold.stream.copies.settings import CopySettings
+import newsfold
 from newsfold.stream.errors import NewsfoldError
-from newsfold.web import api, console
+from newsfold.web import console, forms, openapi
 from newsfold.web.server import address, listen, serving
 from newsfold.web.settings import HttpSettings
 from tests.newsfold.web.served import answer, served
@@ -19,7 +19,8 @@ from tests.servers.process import wait_until
 from tests.servers.redis_server import RedisServer
 
 PROBES = ["/metrics", "/healthz", "/readyz"]
-GUARDED = [*api.VIEWS, *console.VIEWS, "/v1/openapi.json", "/static/console.css", "/metrics/", "/metrics%2F..%2Ftopics"]
+PATHS = [endpoint.path for endpoint in (*openapi.ENDPOINTS, *console.ENDPOINTS, *forms.ENDPOINTS)]
+GUARDED = [*PATHS, "/v1/openapi.json", "/static/console.css", "/metrics/", "/metrics%2F..%2Ftopics"]
 TOKEN = "sésame: ouvre-toi"
 
 
@@ -63,6 +64,7 @@ def test_on_loopback_a_foreign_host_header_is_refused(client):
 def test_the_probes_report_the_service(redis_url):
     unready, unhealthy = ["worker 0: starting", "worker 1: starting"], []
     service = SimpleNamespace(metrics=lambda: b"newsfold_x 1\n", unready=lambda: unready, unhealthy=lambda: unhealthy)
+    service.cautions = list
     with served(redis_url, service=service) as client:
 
         def probe(path):
@@ -73,6 +75,8 @@ def test_the_probes_report_the_service(redis_url):
         unready.clear()
         unhealthy.append("worker 0: stuck")
         assert (probe("/readyz"), probe("/healthz")) == ((200, ["ok"]), (503, ["worker 0: stuck"]))
+        service.cautions = lambda: ["the rebuild lacks 3 days"]
+        assert probe("/readyz") == (200, ["ok", "the rebuild lacks 3 days"])
 
 
 def test_redis_being_down_is_a_503_without_the_password_and_passes(tmp_path, caplog):
@@ -96,7 +100,7 @@ def test_redis_being_down_is_a_503_without_the_password_and_passes(tmp_path, cap
 
 def test_stopping_does_not_wait_for_a_request_that_is_stuck(redis_url):
     entered, released = threading.Event(), threading.Event()
-    service = SimpleNamespace(unready=lambda: (entered.set(), released.wait()))
+    service = SimpleNamespace(unready=lambda: (entered.set(), released.wait()), cautions=list)
     with ThreadPoolExecutor() as pool:
         try:
             with served(redis_url, service=service) as client:
@@ -128,7 +132,7 @@ def test_ipv6_loopback_is_served_or_clearly_refused(redis_url):
         with pytest.raises(NewsfoldError, match="cannot listen on --host ::1"):
             listen(http)
         return
-    with listen(http) as listener, serving(listener, http, redis_url, "default", CopySettings()):
+    with listen(http) as listener, newsfold.open(redis=redis_url) as index, serving(listener, http, index):
         assert httpx.get(address(listener), trust_env=False).status_code == 200
 
 

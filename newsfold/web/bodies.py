@@ -1,0 +1,60 @@
+"""What is posted, read as articles with the server's input settings."""
+
+from xxhash import xxh3_64_hexdigest
+
+from newsfold.stream.articles.article import Article
+from newsfold.stream.articles.rejected import Rejected
+from newsfold.stream.articles.settings import InputSettings
+from newsfold.stream.errors import NewsfoldError, UsageError
+
+MOST_ARTICLES = 10_000
+LONGEST_HEADLINE = 200  # Characters.
+
+
+def posted_article(body: bytes, inputs: InputSettings) -> Article:
+    """It may have the feed's field names or the usual ones. The reading that finds more of it holds."""
+    from newsfold.stream.articles.decode import Decoder
+
+    readings, rejections = [], []
+    for settings in dict.fromkeys((inputs, InputSettings(max_article_bytes=inputs.max_article_bytes))):
+        try:
+            readings.append(Decoder(settings).decode(body, "check"))
+        except Rejected as rejection:
+            rejections.append(rejection)
+    if not readings:
+        raise rejections[0]
+    return max(readings, key=lambda article: len(article.title) + len(article.text))
+
+
+def posted_articles(body: bytes, inputs: InputSettings) -> list[Article | Rejected]:
+    """One record in JSON, or a list. If one is posted alone and is no article, that is the answer."""
+    if not body.strip():
+        raise UsageError("post one article or a list, in JSON")
+    # The name goes into the id of a record that has none, so it differs from one request to the next.
+    articles = uploaded_articles(body, f"posted-{xxh3_64_hexdigest(body)}", inputs)
+    match articles:
+        case [Rejected() as only] if only.reason == "malformed" or not body.lstrip().startswith(b"["):
+            raise only
+    return articles
+
+
+def uploaded_articles(content: bytes, name: str, inputs: InputSettings) -> list[Article | Rejected]:
+    from newsfold.consumers.files.read import read_content
+
+    try:
+        articles = read_content(content, name, inputs)
+    except NewsfoldError as error:
+        raise UsageError(str(error)) from None
+    if len(articles) > MOST_ARTICLES:
+        raise UsageError(f"that is {len(articles):,} articles, and one request takes {MOST_ARTICLES:,}")
+    return articles
+
+
+def pasted_article(text: str, inputs: InputSettings) -> Article:
+    """The first line is the headline, unless it is too long for one."""
+    from newsfold.stream.articles.decode import Decoder
+
+    first, _, rest = text.partition("\n")
+    title, body = (first, rest) if len(first) <= LONGEST_HEADLINE else ("", text)
+    usual_names = InputSettings(max_article_bytes=inputs.max_article_bytes)
+    return Decoder(usual_names).convert({"id": "pasted", "title": title, "text": body}, "pasted")
