@@ -15,7 +15,6 @@ from benchmarks.runs import NEWSFOLD
 from benchmarks.speed.timing import cost, endless, parser, seconds
 from newsfold.consumers.corrections.apply import retract
 from newsfold.consumers.jobs.models import ModelJob
-from newsfold.state.queries.stories import largest_stories
 from newsfold.state.queries.usage import memory
 from newsfold.stream.models.settings import ModelSettings
 from tests.deployment import Service
@@ -42,7 +41,7 @@ def fill(store, records, count, full):
 
 
 def pages(store, url, folder, id, other):
-    story = [f"/v1/stories/{found.story_id}" for found in largest_stories(store.namespace, 1)]
+    story = [f"/v1/stories/{found.story_id}" for found in store.index.stories(limit=1)]
     paths = [f"/v1/articles/{id}", f"/v1/explain?a={id}&b={other}", "/v1/stories", *story, "/v1/topics"]
     with Console(folder, ["--redis", url, "--namespace", store.namespace.name]) as console:
         for path in (*paths, "/", "/topics", "/search?q=nothing-has-this"):

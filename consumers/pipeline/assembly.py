@@ -5,11 +5,9 @@ from contextlib import nullcontext
 from newsfold.consumers.pipeline.pipeline import Pipeline, Timer
 from newsfold.consumers.pipeline.recorded import recorded_recipe
 from newsfold.consumers.pipeline.settings import Recipe
-from newsfold.state.layout import Layout, existing_layout
+from newsfold.state.layout import Layout
 from newsfold.state.namespace import Namespace
 from newsfold.stream.copies.choice import choose_similarity
-from newsfold.stream.copies.settings import CopySettings
-from newsfold.stream.text.settings import WordSettings
 
 
 def build_pipeline(
@@ -22,8 +20,3 @@ def build_pipeline(
 
             enricher = Enricher(namespace, recipe, whole_input=whole_input)
     return Pipeline(namespace, layout.shards, similarity, layout.density, enricher, timed)
-
-
-def stored_pipeline(namespace: Namespace, copies: CopySettings, words: WordSettings) -> Pipeline:
-    recipe = Recipe(copies_only=True, strictness=copies.strictness, dictionary=words.dictionary)
-    return build_pipeline(namespace, existing_layout(namespace), recipe)

@@ -125,9 +125,8 @@ class Pipeline:
             # After the commit, which a worker that has lost its partition does not get past.
             if indexed.superseded:
                 self.matcher.unindex(indexed.superseded)
-        written = [write.row for write in admission.writes.values() if write.after]
         link_count = sum(len(found.links) for found in links)
-        return Outcome(admission.statuses, written, len(indexed.candidates.pairs), link_count)
+        return Outcome(admission.statuses, candidates=len(indexed.candidates.pairs), links=link_count)
 
     def warm_up(self) -> None:
         """Load the kernels, so that the first article does not wait for them."""

@@ -41,6 +41,6 @@ def demo(serve: bool, port: int) -> None:
             log.info("next: `newsfold demo --serve` for the console, or `newsfold cluster FILE` for your own news")
             return
         stop = stop_signal()
-        with serving(listener, http, index.url, index.name, index.recipe.copies):
+        with serving(listener, http, index):
             log.info("open %s in a browser; Ctrl-C stops it", address(listener))
             stop.wait()

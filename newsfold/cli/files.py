@@ -46,7 +46,7 @@ def cluster(config: Config, files: tuple[str, ...]) -> None:
     reader = Reader(files, config[InputSettings], config[FileSettings], keep_rows=output.needs_rows)
     writer = Writer(output, reader)
     with Index(config, making=True) as index:
-        from newsfold.state.queries.stories import StoryRow, all_stories
+        from newsfold.state.queries.story_table import StoryRow, all_stories
 
         with progress(reader, reader.batches(BATCH_SIZE)) as batches:
             results = index.cluster_batches(batches, keep=bool(output.stories or not index.temporary))

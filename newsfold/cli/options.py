@@ -70,7 +70,7 @@ def _option(field: msgspec.structs.FieldInfo, meta: msgspec.Meta) -> click.Optio
     parsers: dict[Any, Any] = {timedelta: Duration(), Path: click.Path(path_type=Path)}
     parser = click.Choice(get_args(kind)) if get_origin(kind) is Literal else parsers.get(kind, kind)
     default = f" Default: {_spelled(field.default)}." if field.default not in (None, False, ()) else ""
-    return (NeverEmpty if meta.min_length else click.Option)(
+    return (click.Option if meta.min_length is None else NeverEmpty)(
         [f"--{flag}/--no-{flag}" if kind is bool else f"--{flag}"],
         type=Listed() if repeated else parser,
         multiple=repeated,

@@ -11,7 +11,7 @@ from newsfold.engine.index import Index
 from newsfold.state.graph.read import read_records
 from newsfold.state.namespace import Namespace
 from newsfold.state.queries.articles import StoredArticle, stored_articles
-from newsfold.state.queries.stories import all_stories
+from newsfold.state.queries.story_table import all_stories
 from newsfold.state.queries.topics import topics
 
 MOST_ROWS = 5  # Of each section, so that the tour stays short.
