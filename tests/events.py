@@ -4,11 +4,10 @@ import random
 
 import numpy as np
 
-from newsfold.state.stories.frequencies import Frequencies
-from newsfold.state.stories.log import Stories
+from newsfold.consumers.stories.stories import Stories
 from newsfold.stream.articles.article import Article
-from newsfold.stream.stories.profiles import DAY
 from newsfold.stream.stories.settings import StorySettings
+from newsfold.stream.stories.steps import DAY
 from newsfold.stream.text.settings import WordSettings
 from newsfold.stream.text.words import Segmenter
 
@@ -27,12 +26,10 @@ def report(event, number=0, published_at=None):
 
 class Worker:
     def __init__(self, namespace, **settings):
-        self.frequencies = Frequencies(namespace)
-        self.stories = Stories(namespace, StorySettings(**{"story_window": 5000} | settings))
+        self.stories = Stories(namespace, WordSettings(), StorySettings(**{"story_window": 5000} | settings))
 
     def assign(self, *articles, learn=True, now=NOW):
-        terms, marks = SEGMENTER.read(articles), np.full(len(articles), learn)
-        return self.stories.assign(terms, self.frequencies.weigh(terms, marks), articles, marks, now)
+        return self.stories.assign(self.stories.read(articles), articles, np.full(len(articles), learn), now)[0]
 
 
 def partition(labels):

@@ -25,7 +25,8 @@ def draw_sample(
     drawn[rows] = True
     words = _keywords(terms, vectors, drawn, KEYWORDS + topics)
     counts = terms.counts if drawn.all() else terms.counts[rows]
-    return Sample([ids[row] for row in rows.tolist()], trimmed(counts), words)
+    languages = [terms.languages[row] for row in rows.tolist()]
+    return Sample([ids[row] for row in rows.tolist()], trimmed(counts), words, languages)
 
 
 def _keywords(terms: Terms, vectors: csr_array, rows: NDArray[np.bool_], limit: int) -> dict[int, str]:

@@ -1,16 +1,14 @@
--- Shared: the keys of stories.
+-- Shared: the keys of the story log.
 --   stories:0, stories:1  Streams of steps, for live news and for backfill. An entry's id is the number of steps up
 --                         to its end, then a random token, so that a history written again after a rollback has other
---                         ids. Its fields are the id that it follows, its arrival time, and the packed steps.
+--                         ids. Its fields are the id that it follows, its arrival time, its steps less their traits,
+--                         and, since format 2, the traits (see steps.py) and the batch's notes (see notes.py).
 --   stories:log           For each stream, the id of its `last` entry and the number of its `first` open step.
 --   stories:turn          The worker whose turn it is to append.
---   stories:terms         Story id -> top terms, for stories of more than one article.
---   stories:touched       Those ids, by when an article last joined.
 
 local LOG, TURN = P .. 'stories:log', P .. 'stories:turn'
-local TERMS, TOUCHED = P .. 'stories:terms', P .. 'stories:touched'
 local LANES, START = 2, '0-0'
-local FOLLOWS, ARRIVED_AT, STEPS = 2, 4, 6 -- Places in an entry's list of fields and values.
+local FOLLOWS, ARRIVED_AT, STEPS, TRAITS, NOTES = 2, 4, 6, 8, 10 -- Places in an entry's list of fields and values.
 
 local function stream(lane) return P .. 'stories:' .. lane end
 local function number(id) return tonumber(id:match('^%d+')) end

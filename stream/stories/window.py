@@ -4,26 +4,17 @@ Each article that starts or moves a story is one step, which holds the story's w
 that append the same steps hold the same stories, and the oldest steps can be dropped at any time.
 """
 
+import math
 from typing import NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
 
 from newsfold.stream.compiling import kernel
-from newsfold.stream.stories.profiles import FEATURE_MASK, KEYWORDS
+from newsfold.stream.stories.steps import FEATURE_MASK, STEP
 from newsfold.stream.text.kernels import scramble
 
-STEP = np.dtype(
-    [
-        ("story", "<i8"),
-        ("article", "<i8"),  # The fingerprint of the article that took this step.
-        ("day", "<f4"),  # When the story's articles were published, on average.
-        ("behind", "<f4"),  # How many steps before this one they came, on average.
-        ("size", "<u4"),
-        ("replaces", "<u4"),  # How many steps back the story's last one is, or 0.
-        ("keywords", "<u4", KEYWORDS),  # The centroid.
-    ]
-)
+LIVE, BACKFILL = 0, 1  # The two windows. An article may join a story of either.
 
 # A story is listed under each of its first keywords twice: for all time, and for its period, where it stays
 # in reach however much news of other dates comes later.
@@ -49,8 +40,24 @@ class Window(NamedTuple):
         buckets = np.zeros((2 << size.bit_length(), BUCKET_DEPTH), np.uint32)
         return cls(np.zeros(size, STEP), np.zeros(size, np.bool_), buckets, np.zeros(2, np.int64))
 
-    def since(self, number: int) -> NDArray[np.void]:
-        return self.steps.take(np.arange(number, self.span[END]), mode="wrap")
+    @property
+    def start(self) -> int:
+        """The number of the oldest open step."""
+        return int(max(self.span[FIRST], self.span[END] - len(self.steps)))
+
+    def slots_since(self, number: int) -> NDArray[np.int64]:
+        return np.arange(max(number, self.start), self.span[END]) % len(self.steps)
+
+    def latest(self, field: str, count: int) -> NDArray[np.float32]:
+        """A field of the last open steps."""
+        found: NDArray[np.float32] = self.steps[field][self.slots_since(self.span[END] - count)]
+        return found
+
+    def stories_at(self, slots: NDArray[np.int64]) -> NDArray[np.void]:
+        """Copies of these steps, with `behind` counted from the window's end."""
+        stories = self.steps[slots]
+        stories["behind"] += (self.span[END] - 1 - slots) % len(self.steps)
+        return stories
 
 
 @kernel(inline=True)
@@ -74,7 +81,6 @@ def steps_after(slot: int, end: int, size: int) -> int:
 def extend(window: Window, steps: NDArray[np.void]) -> None:
     """Append steps, over the oldest."""
     ring, replaced, buckets, span = window
-    keys = np.empty(1 + 2 * LISTED_KEYWORDS, np.int64)
     for step in steps:
         slot, old_slot = span[END] % len(ring), -1
         if 0 < step["replaces"] < len(ring):
@@ -82,15 +88,17 @@ def extend(window: Window, steps: NDArray[np.void]) -> None:
             replaced[old_slot] = True
         ring[slot], replaced[slot] = step, False
         span[END] += 1
-        keys[0], listed = step["article"], 1
-        for keyword in step["keywords"][:LISTED_KEYWORDS]:
-            keys[listed], keys[listed + 1] = key_of(keyword, ALL_TIME), key_of(keyword, int(step["day"] // PERIOD_DAYS))
-            listed += 2 * (keyword != 0)
-        for key in keys[:listed]:
+        for listing in range(-1, 2 * LISTED_KEYWORDS):  # First under its fingerprint, to know a repeated article.
+            key = step["article"]
+            if listing >= 0:
+                keyword = step["keywords"][listing >> 1]
+                if not keyword:
+                    break
+                key = key_of(keyword, math.floor(step["day"] / PERIOD_DAYS) if listing & 1 else ALL_TIME)
             bucket, tag = locate(key, len(buckets))
             posting = tag << SLOT_BITS | slot
             for place in range(BUCKET_DEPTH):
                 posting, buckets[bucket, place] = buckets[bucket, place], posting
                 # Stopping at the story's old posting keeps a busy story from filling the bucket.
-                if posting == tag << SLOT_BITS | old_slot and key != keys[0]:
+                if posting == tag << SLOT_BITS | old_slot and listing >= 0:
                     break

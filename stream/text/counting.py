@@ -44,7 +44,7 @@ def fold_texts(
 
 
 @kernel(inline=True)
-def _hashes(text: NDArray[np.uint32], start: int, end: int) -> tuple[int, int]:
+def hashes(text: NDArray[np.uint32], start: int, end: int) -> tuple[int, int]:
     """An odd hash of a word, and its feature, which a plural shares with its singular."""
     whole = stem = 0
     for at in range(start, end):
@@ -69,7 +69,7 @@ def list_words(
     size = 16 << int(math.log2(len(ends) + 1))
     listed, by_slot = np.zeros(size, np.int64), np.zeros(size, np.float32)
     for word, end in enumerate(ends):
-        key = _hashes(text, ends[word - 1] if word else 0, end)[0]
+        key = hashes(text, ends[word - 1] if word else 0, end)[0]
         slot = _slot_of(listed, key)
         listed[slot], by_slot[slot] = key, priors[word]
     return listed, by_slot
@@ -88,7 +88,7 @@ def _drop_stop_words(
     kept = 0
     for word in range(len(words)):
         start, length, cost, to = words[word, 0], words[word, 1], words[word, 2], np.uint64(kept)
-        key, feature = _hashes(text, start, start + length)
+        key, feature = hashes(text, start, start + length)
         prior = listed_priors[_slot_of(listed, key)]
         keys[to], priors[to] = feature << 32 | kept, prior
         words[to, 0], words[to, 1], words[to, 2] = start, length, cost

@@ -1,81 +1,69 @@
+import copy
+
 import numpy as np
 
-from newsfold.state.namespace import Namespace
 from newsfold.state.stories.frequencies import Frequencies
-from newsfold.stream.articles.article import Article
-from newsfold.stream.text.weights import PAGES, FrequencyTable
-from tests.events import SEGMENTER, report
+from newsfold.stream.text.weights import FULL, PAGE_WIDTH, PAGES
 
-PROBE = SEGMENTER.read([Article("probe", "cocoa sugar tin")])
+COCOA, SUGAR, TIN = WORDS = np.int32([5, 7 * PAGE_WIDTH, PAGES * PAGE_WIDTH - 1])
 
 
-def batch(text, count):
-    return SEGMENTER.read([Article("a", text)] * count), np.ones(count, bool)
+def worker(namespace, client=None):
+    return Frequencies(client or namespace.client, namespace.prefix, "test", FULL)
 
 
-def probe(frequencies):
-    return frequencies.weigh(PROBE, np.zeros(1, bool)).data.tolist()
+def learn(frequencies, word, articles):
+    frequencies.count(np.full(articles, word), articles)
+    frequencies.share_due()
 
 
-def probe_after(*batches):
-    table = FrequencyTable()
-    for one in batches:
-        table.learn(*one)
-    return table.weigh(PROBE).data.tolist()
-
-
-def test_one_worker_weighs_as_if_there_were_no_redis(namespace):
-    shared, alone = Frequencies(namespace), FrequencyTable()
-    for size in (1, 7, 300, 1, 40, 500):
-        terms, learn = SEGMENTER.read([report(size, n) for n in range(size)]), np.arange(size) % 5 != 1
-        alone.learn(terms, learn)
-        assert shared.weigh(terms, learn).data.tolist() == alone.weigh(terms).data.tolist()
+def shares(frequencies):
+    return frequencies.table.shares(WORDS).astype(float).round(3).tolist()
 
 
 def test_workers_add_up_and_a_restart_keeps_the_sum(namespace):
-    cocoa, sugar = batch("cocoa", 100), batch("sugar", 300)
-    first, second = Frequencies(namespace), Frequencies(namespace)
-    probe(second)
-    first.weigh(*cocoa)
-    second.weigh(*sugar)
-    assert probe(second) == probe(Frequencies(namespace)) == probe_after(cocoa, sugar)
+    first, second = worker(namespace), worker(namespace)
+    assert shares(second) == [0, 0, 0]
+    learn(first, COCOA, 100)
+    learn(second, SUGAR, 300)
+    assert shares(second) == shares(worker(namespace)) == [0.25, 0.75, 0]
 
 
 def test_a_page_written_meanwhile_loses_neither_workers_counts(namespace):
-    cocoa, sugar, tin = batch("cocoa", 100), batch("sugar", 300), batch("tin", 200)
-    rivals = [Frequencies(namespace)]
+    rivals, overtaken = [worker(namespace)], copy.copy(namespace.client)
 
-    class Overtaken(Namespace):
-        def run(self, *arguments):
-            if rivals:
-                rivals.pop().weigh(*sugar)
-            return super().run(*arguments)
+    def evalsha(*arguments):
+        if rivals:
+            learn(rivals.pop(), SUGAR, 300)
+        return namespace.client.evalsha(*arguments)
 
-    slow = Frequencies(Overtaken(namespace.client, namespace.name))
-    slow.weigh(*cocoa)
-    slow.weigh(*tin)
-    assert probe(Frequencies(namespace)) == probe_after(cocoa, sugar, tin)
+    overtaken.evalsha = evalsha
+    slow = worker(namespace, overtaken)
+    learn(slow, COCOA, 100)
+    learn(slow, TIN, 100)
+    slow.share_all()
+    assert shares(worker(namespace)) == [0.2, 0.6, 0.2]
 
 
 def test_a_lone_article_moves_at_most_one_page(namespace):
-    frequencies, written = Frequencies(namespace), []
+    frequencies, written = worker(namespace), []
     for _ in range(PAGES):
-        frequencies.weigh(*batch("cocoa", 1))
-        written.append(len(set(namespace.client.hkeys(namespace.key("frequencies"))) - {b"written_at"}))
+        learn(frequencies, COCOA, 1)
+        written.append(len(set(namespace.client.hkeys(namespace.key("frequencies:test"))) - {b"written_at"}))
     assert written == list(range(1, PAGES + 1))
 
 
 def test_an_emptied_redis_is_filled_again(namespace):
-    frequencies, sugar = Frequencies(namespace), batch("sugar", 300)
-    frequencies.weigh(*batch("cocoa", 100))
-    namespace.client.delete(namespace.key("frequencies"))
-    frequencies.weigh(*sugar)
-    assert probe(frequencies) == probe(Frequencies(namespace)) == probe_after(sugar)
+    frequencies = worker(namespace)
+    learn(frequencies, COCOA, 100)
+    namespace.client.delete(namespace.key("frequencies:test"))
+    learn(frequencies, SUGAR, 300)
+    frequencies.share_all()
+    assert shares(frequencies) == shares(worker(namespace)) == [0, 1, 0]
 
 
 def test_stored_counts_fade_rather_than_overflow(namespace):
-    frequencies, wire = Frequencies(namespace), batch("cocoa", 30_000)
-    for worker in (frequencies, Frequencies(namespace), frequencies):
-        worker.weigh(*wire)
-    cocoa = PROBE.spell(0, PROBE.counts.indices).index("cocoa")
-    assert 0 < probe(Frequencies(namespace))[cocoa] < 0.01
+    frequencies = worker(namespace)
+    for one in (frequencies, worker(namespace), frequencies):
+        learn(one, COCOA, 29_000)
+    assert shares(worker(namespace)) == [1, 0, 0]

@@ -1,3 +1,4 @@
+import copy
 import random
 import subprocess
 import sys
@@ -7,12 +8,13 @@ from concurrent.futures import ThreadPoolExecutor
 import pytest
 from redis.exceptions import OutOfMemoryError
 
+from newsfold.consumers.stories import assigning
 from newsfold.state.connection import connect
 from newsfold.state.namespace import Namespace
-from newsfold.state.stories import log as stories
+from newsfold.state.stories import log
 from newsfold.state.stories.keeping import expire_stories, story_terms
 from newsfold.stream.articles.article import Article
-from newsfold.stream.stories.profiles import DAY
+from newsfold.stream.stories.steps import DAY
 from tests.events import NOW, Worker, partition, report
 from tests.servers.redis_server import RedisServer
 
@@ -45,13 +47,15 @@ class Interrupted(Namespace):
     """Runs `interruption` once, between placing a batch and appending it."""
 
     def __init__(self, namespace, interruption):
-        super().__init__(namespace.client, namespace.name)
-        self.interruptions = [interruption]
+        super().__init__(copy.copy(namespace.client), namespace.name)
+        interruptions = [interruption]
 
-    def run(self, script, arguments=()):
-        if script is stories._APPEND and self.interruptions:
-            self.interruptions.pop()()
-        return super().run(script, arguments)
+        def evalsha(sha, *arguments):
+            if sha == log._APPEND._sha and interruptions:
+                interruptions.pop()()
+            return namespace.client.evalsha(sha, *arguments)
+
+        self.client.evalsha = evalsha
 
 
 @pytest.mark.parametrize("size", [1, 7, 2000])
@@ -77,7 +81,7 @@ def test_workers_that_race_start_each_story_once(namespace):
 
 
 def test_a_worker_that_overruns_its_turn_holds_nobody_up_and_places_its_batch_again(namespace, monkeypatch):
-    monkeypatch.setattr(stories, "TURN_MILLISECONDS", 20)
+    monkeypatch.setattr(assigning, "TURN_MILLISECONDS", 20)
     rivals = []
     slow = Worker(Interrupted(namespace, lambda: rivals.extend(Worker(namespace).assign(report(1, 0)))))
     assert slow.assign(report(1, 1)) == rivals
@@ -229,7 +233,7 @@ def test_expiry_spares_the_frequencies_of_a_first_batch_in_flight(namespace):
         expire(namespace, 1)
 
     Worker(Interrupted(namespace, expire_meanwhile)).assign(report(1))
-    assert namespace.client.exists(namespace.key("frequencies"))
+    assert namespace.client.exists(namespace.key("frequencies:languages"))
 
 
 def test_a_full_redis_refuses_stories_and_expires_them_in_bounded_steps(tmp_path):

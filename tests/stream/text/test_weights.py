@@ -2,7 +2,9 @@ import numpy as np
 
 from newsfold.stream.articles.article import Article
 from newsfold.stream.text.counting import RARE
+from newsfold.stream.text.tfidf import tf_idf, unit_rows
 from newsfold.stream.text.weights import FULL, PRIOR_ARTICLES, FrequencyTable
+from newsfold.stream.text.words import FEATURES
 from tests.events import SEGMENTER
 
 
@@ -10,9 +12,14 @@ def read(*texts):
     return SEGMENTER.read([Article("a", text=text) for text in texts])
 
 
+def vectors(table, terms):
+    counts = terms.counts
+    return unit_rows(tf_idf(counts.data, table.rarity(terms)), counts.indices, counts.indptr, FEATURES)
+
+
 def weights(table, text):
     terms = read(text)
-    return dict(zip(terms.spell(0, terms.counts.indices), table.weigh(terms).data.tolist(), strict=True))
+    return dict(zip(terms.spell(0, terms.counts.indices), vectors(table, terms).data.tolist(), strict=True))
 
 
 def test_rows_are_unit_sublinear_tf_idf_over_the_articles_learned():
@@ -39,4 +46,4 @@ def test_counts_fade_rather_than_overflow():
 
 
 def test_an_article_without_words_has_an_empty_row():
-    assert np.diff(FrequencyTable().weigh(read("", "cocoa", "the")).indptr).tolist() == [0, 1, 0]
+    assert np.diff(vectors(FrequencyTable(), read("", "cocoa", "the")).indptr).tolist() == [0, 1, 0]

@@ -1,9 +1,9 @@
 -- Removes some of what arrived before a time, and with the last story the document frequencies.
 -- Arguments: the time, in epoch milliseconds.
--- Reply:     1 if more remains to be removed, else 0.
+-- Reply:     2 if more remains to be removed, else 1, or 0 if the log is empty.
 
-local MOST_ENTRIES, MOST_BYTES, MOST_STORIES = 300, 1000000, 1000
-local before, removed, more = tonumber(ARGV[1]), false, 0
+local MOST_ENTRIES, MOST_BYTES = 300, 1000000
+local before, removed, more = tonumber(ARGV[1]), false, false
 
 -- Returns whether it reached the end of what is due.
 local function expire_lane(lane)
@@ -24,22 +24,15 @@ local function expire_lane(lane)
 end
 
 for lane = 0, LANES - 1 do
-  if not expire_lane(lane) then more = 1 end
+  if not expire_lane(lane) then more = true end
 end
 
-local stories = redis.call('ZRANGE', TOUCHED, '-inf', '(' .. ARGV[1], 'BYSCORE', 'LIMIT', 0, MOST_STORIES)
-if #stories > 0 then
-  redis.call('HDEL', TERMS, unpack(stories))
-  redis.call('ZREM', TOUCHED, unpack(stories))
-  removed = true
-  if #stories == MOST_STORIES then more = 1 end
-end
+if redis.call('EXISTS', LOG) == 1 then return more and 2 or 1 end
 
-if redis.call('EXISTS', LOG, TOUCHED) == 0 then
+for _, name in ipairs({ 'frequencies:languages', 'frequencies:sources', 'frequencies' }) do -- The last is format 1's.
   -- Frequencies are written just before a namespace's first story, and that is no reason to remove them.
-  local frequencies = P .. 'frequencies'
-  if removed or (tonumber(redis.call('HGET', frequencies, 'written_at')) or 0) < before then
-    redis.call('UNLINK', frequencies, TURN)
+  if removed or (tonumber(redis.call('HGET', P .. name, 'written_at')) or 0) < before then
+    redis.call('UNLINK', P .. name, TURN)
   end
 end
-return more
+return 0
