@@ -43,10 +43,10 @@ class Service(Server):
 
     def __init__(self, folder, flags):
         super().__init__(folder)
-        self.flags = flags
+        self.program, self.flags = [NEWSFOLD], flags
 
     def command(self):
-        return [NEWSFOLD, "run", "--port", self.port, *self.flags]
+        return [*self.program, "run", "--port", self.port, *self.flags]
 
     def get(self, path):
         try:

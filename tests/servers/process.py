@@ -71,7 +71,7 @@ class Server:
     def is_ready(self):
         raise NotImplementedError
 
-    def start(self):
+    def start(self, pause=0.02):
         if not is_free(self.port):
             raise RuntimeError(f"{self.address} is already in use")
         with self.log.open("a") as log:
@@ -84,7 +84,8 @@ class Server:
                 start_new_session=True,
             )
         try:
-            wait_until(lambda: self._is_alive() and self.is_ready(), f"{type(self).__name__} (see {self.log})")
+            what = f"{type(self).__name__} (see {self.log})"
+            wait_until(lambda: self._is_alive() and self.is_ready(), what, pause=pause)
         except BaseException:
             self.kill()
             raise
