@@ -12,6 +12,7 @@ from newsfold.consumers.kafka.settings import DEFAULT_RETENTION
 from newsfold.consumers.pipeline.pipeline import Pipeline
 from newsfold.consumers.service.settings import Plan
 from newsfold.consumers.service.story_publisher import StoryPublisher, stop_following
+from newsfold.state.index.sweep import Sweep
 from newsfold.state.lease import Lease
 from newsfold.state.models.status import model_status
 from newsfold.state.partitions import recorded_gaps
@@ -20,6 +21,7 @@ from newsfold.state.retention.retention import retention
 from newsfold.stream.clock import MILLISECOND, now
 
 EXPIRY_SECONDS = 1.0
+SWEEP_SECONDS = 0.25
 PUBLISH_STORIES_SECONDS = 1.0  # A busy story is described once for all its changes in this time.
 
 
@@ -32,6 +34,7 @@ class Background:
         self._jobs = jobs = ExitStack()
         repeat = functools.partial(repeating, plan.redis)
         jobs.enter_context(repeat(self._keep_house, EXPIRY_SECONDS, self._lease.release))
+        jobs.enter_context(repeat(self._sweep, SWEEP_SECONDS))
         if not plan.recipe.pipeline.copies_only:
             jobs.enter_context(repeat(self._train, MODEL_SECONDS, self._release_models))
             jobs.enter_context(repeat(self._merge_stories, STORY_SECONDS))
@@ -61,6 +64,11 @@ class Background:
     def _publish_stories(self, stories: StoryPublisher) -> None:
         while stories.step() and not self._stopping():
             pass
+
+    def _sweep(self) -> None:
+        if self._lease.token:
+            pipeline = self._pipeline()
+            Sweep(self._namespace, pipeline.shards, pipeline.similarity.depth).step()
 
     def _keep_house(self) -> None:
         # One time for the whole round. Were it to move on, a steady feed would hold expiry at its first stage.

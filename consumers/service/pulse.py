@@ -7,7 +7,12 @@ TEXT_BYTES = 1024
 
 
 class Pulse(ctypes.Structure):
-    _fields_ = (("at", ctypes.c_double), ("step", ctypes.c_char * TEXT_BYTES), ("note", ctypes.c_char * TEXT_BYTES))
+    _fields_ = (
+        ("follows_a_crash", ctypes.c_bool),
+        ("at", ctypes.c_double),
+        ("step", ctypes.c_char * TEXT_BYTES),
+        ("note", ctypes.c_char * TEXT_BYTES),
+    )
 
     def begin(self, step: str) -> None:
         """Name what the worker does next, in case it takes long."""

@@ -101,6 +101,7 @@ class Supervisor:
         process = self._processes[number]
         log.warning("worker %d exited with status %d; starting another", number, process.exitcode)
         self._pulses[number].report(f"restarting, after it exited with status {process.exitcode}")
+        self._pulses[number].follows_a_crash = True
         metrics.forget_worker(process.pid or 0, self._folder)
         metrics.RECOVERIES["worker_exit"].inc()
 

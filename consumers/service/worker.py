@@ -17,6 +17,7 @@ from newsfold.consumers.service.origins import TopicsChanged
 from newsfold.consumers.service.pulse import Pulse
 from newsfold.consumers.service.settings import Plan
 from newsfold.state.connection import RedisFull, RedisUnavailable, connect, plain_errors
+from newsfold.state.index.sweep import request_sweep
 from newsfold.state.layout import Layout
 from newsfold.state.namespace import Namespace
 from newsfold.state.partitions import Fenced
@@ -37,6 +38,7 @@ class Worker:
         self._layout: Layout | None = None
         self._pipeline: Pipeline
         self._trouble = ""
+        self._was_cut_off = pulse.follows_a_crash  # A batch may have been left halfway.
 
     def run(self, on_started: Callable[[], None]) -> None:
         """Each thread and connection is made once, however long a server stays away."""
@@ -73,15 +75,20 @@ class Worker:
                     flow.stay_in_group()
                     self._fit_pipeline(namespace)
                     flow.resume(self._pipeline)
+                    if self._was_cut_off:
+                        request_sweep(namespace)
+                        self._was_cut_off = False
                 flow.advance()
         except Fenced:
             log.warning("Redis rolled back, or another worker took a partition: resuming from stored offsets")
             metrics.RECOVERIES["lost_partition" if flow.intake.rebalanced else "rollback"].inc()
+            self._was_cut_off = True
             flow.let_go()
         except TopicsChanged:
             flow.let_go()
             flow.intake.close()
         except Unavailable as error:
+            self._was_cut_off |= type(error) is RedisUnavailable
             flow.let_go()
             self._pause(error)
         else:
