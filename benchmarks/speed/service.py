@@ -60,7 +60,7 @@ def backlog(site, records, service):
 
 
 def latencies(site, groups, interval):
-    """Median and p99 of the milliseconds from handing an article to the producer until its result is handed to Kafka."""
+    """Median and p99 of the ms from handing an article to the producer until its result is handed to Kafka."""
     gc.freeze()  # Or this process's own pauses would count.
     sent, due, topics = {}, time.perf_counter(), [site.kafka.results_topic]
     starts = site.broker.end_offsets(topics)

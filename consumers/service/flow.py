@@ -4,7 +4,7 @@ import time
 from collections import Counter
 from collections.abc import Callable
 from concurrent.futures import Future, ThreadPoolExecutor
-from contextlib import ExitStack, closing
+from contextlib import ExitStack, closing, suppress
 from typing import NamedTuple
 
 from newsfold.consumers import metrics
@@ -24,8 +24,10 @@ from newsfold.state.partitions import Fenced, Partitions
 from newsfold.state.queries.usage import refuse_past
 from newsfold.state.server_info import run_ids
 from newsfold.stream.clock import now
+from newsfold.stream.errors import Unavailable
 
 IDLE_WAIT_MS = 100  # How soon an idle worker notices a stop, or changes that commands have made.
+JOIN_WAIT_MS = 20
 LOOK_SECONDS = 1  # Between looks at the topics, the lag and the stored offsets.
 LATE_LOOK_SECONDS = 2  # A look that takes longer is waited for, so that the worker says that Kafka is slow.
 UNPUBLISHED_BATCHES = 2  # More would only pile up in Redis.
@@ -62,6 +64,15 @@ class Flow:
     @property
     def must_resume(self) -> bool:
         return self.intake.rebalanced or not self._claimed
+
+    def warm_up(self, pipeline: Pipeline) -> None:
+        """Load the kernels while joining the group."""
+        self._pulse.begin("compiling")
+        warming = self._sketcher.submit(pipeline.warm_up)
+        with suppress(Unavailable):  # The first turn meets it again.
+            while not (self.intake.in_group or warming.done()):
+                self.intake.poll(JOIN_WAIT_MS)
+        warming.result()
 
     def stay_in_group(self) -> None:
         """Even a paused worker must take part in a rebalance."""

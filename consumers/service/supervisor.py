@@ -7,25 +7,18 @@ import signal
 import sys
 import threading
 import time
-from collections.abc import Callable, Sequence
-from contextlib import ExitStack
+from collections.abc import Callable
+from contextlib import suppress
+from multiprocessing.connection import Connection
 from multiprocessing.process import BaseProcess
 from pathlib import Path
 from tempfile import TemporaryDirectory
 from typing import Any
 
-from newsfold.consumers.jobs.repeating import repeating
-from newsfold.consumers.kafka.broker import Broker
 from newsfold.consumers.runtime import tune_runtime
 from newsfold.consumers.service.pulse import Pulse
 from newsfold.consumers.service.settings import Plan
-from newsfold.consumers.service.submit import submit
-from newsfold.state.namespace import Namespace
-from newsfold.state.partitions import recorded_gaps
-from newsfold.state.presence import announce, withdraw
-from newsfold.stream.articles.article import Article
 from newsfold.stream.errors import NewsfoldError
-from newsfold.stream.results import Result
 
 log = logging.getLogger(__name__)
 
@@ -40,15 +33,19 @@ REFUSED = 64  # A worker's exit status when it has said why it cannot go on.
 
 
 class Supervisor:
-    def __init__(self, plan: Plan, namespace: Namespace, broker: Broker, start_logging: Callable[[], None]) -> None:
-        self._plan, self._namespace, self._broker, self._start_logging = plan, namespace, broker, start_logging
-        self._gaps: list[str] = []
-        self._resources = stack = ExitStack()
-        self._folder = Path(stack.enter_context(TemporaryDirectory(prefix="newsfold-")))
+    def __init__(self, workers: int, start_logging: Callable[[], None]) -> None:
+        """The workers load their code at once, and then wait for `begin`."""
+        self._start_logging, self._temporary = start_logging, TemporaryDirectory(prefix="newsfold-")
+        self._folder = Path(self._temporary.name)
         os.environ["PROMETHEUS_MULTIPROC_DIR"] = str(self._folder)
-        stack.enter_context(repeating(plan.redis, self._attend, ATTEND_SECONDS, lambda: withdraw(namespace)))
-        self._pulses: list[Any] = [SPAWN.RawValue(Pulse) for _ in range(plan.recipe.pipeline.workers)]
-        self._processes = [self._start(number) for number in range(len(self._pulses))]
+        self._pipes: dict[int, Connection] = {}
+        self._pulses: list[Any] = [SPAWN.RawValue(Pulse) for _ in range(workers)]
+        self._processes = [self._start(number) for number in range(workers)]
+
+    def begin(self, plan: Plan) -> None:
+        self._plan = plan
+        for number in range(len(self._processes)):
+            self._instruct(number)
 
     def run(self, stop: threading.Event) -> None:
         """Until `stop` is set, or a worker meets what only an operator can put right."""
@@ -60,15 +57,19 @@ class Supervisor:
                     self._record_exit(number)
                     if not stop.wait(RESTART_SECONDS):
                         self._processes[number] = self._start(number)
+                        self._instruct(number)
 
-    def close(self) -> None:
+    def stop(self) -> None:
         for process in self._processes:
             process.terminate()
         deadline = time.monotonic() + STOP_SECONDS
         for process in self._processes:
             process.join(max(0, deadline - time.monotonic()))
             process.kill()
-        self._resources.close()
+
+    def close(self) -> None:
+        self.stop()
+        self._temporary.cleanup()
 
     def metrics(self) -> bytes:
         from newsfold.consumers import metrics
@@ -80,17 +81,6 @@ class Supervisor:
 
     def unhealthy(self) -> list[str]:
         return self._each(lambda pulse: pulse.delay(STUCK_SECONDS))
-
-    def cautions(self) -> list[str]:
-        return self._gaps
-
-    def submit(self, articles: Sequence[Article]) -> list[Result]:
-        return submit(self._broker, articles)
-
-    def _attend(self) -> None:
-        """Let the namespace know that a service is running, whatever its workers are doing."""
-        announce(self._namespace)
-        self._gaps = list(map(str, recorded_gaps(self._namespace)))
 
     def _each(self, reason: Callable[[Pulse], str]) -> list[str]:
         return [f"worker {number}: {why}" for number, why in enumerate(map(reason, self._pulses)) if why]
@@ -109,13 +99,19 @@ class Supervisor:
         pulse = self._pulses[number]
         pulse.begin("starting")
         pulse.report(pulse.trouble or "starting")
-        process = SPAWN.Process(target=_work, args=(self._plan, pulse, self._start_logging), name=f"worker-{number}")
-        process.start()
-        log.info("worker %d is process %d", number, process.pid)
+        theirs, self._pipes[number] = SPAWN.Pipe(duplex=False)
+        process = SPAWN.Process(target=_work, args=(theirs, pulse, self._start_logging), name=f"worker-{number}")
+        with theirs:
+            process.start()
         return process
 
+    def _instruct(self, number: int) -> None:
+        log.info("worker %d is process %d", number, self._processes[number].pid)
+        with suppress(BrokenPipeError), self._pipes.pop(number) as pipe:  # `run` sees to one that has died.
+            pipe.send(self._plan)
 
-def _work(plan: Plan, pulse: Pulse, start_logging: Callable[[], None]) -> None:
+
+def _work(pipe: Connection, pulse: Pulse, start_logging: Callable[[], None]) -> None:
     signal.signal(signal.SIGINT, signal.SIG_IGN)  # The supervisor hears the terminal's Ctrl-C too.
     start_logging()
     tune_runtime()
@@ -126,12 +122,16 @@ def _work(plan: Plan, pulse: Pulse, start_logging: Callable[[], None]) -> None:
     def stopping() -> bool:
         return told_to_stop.is_set() or not (parent and parent.is_alive())
 
-    def on_first_join() -> None:
+    def on_started() -> None:
         # Before that there is nothing to tidy, and the signal may as well end a long compilation.
         signal.signal(signal.SIGTERM, lambda *_: told_to_stop.set())
 
     try:
-        Worker(plan, pulse, stopping).run(on_first_join)
+        plan = pipe.recv()
+    except EOFError:
+        return  # The service could not start.
+    try:
+        Worker(plan, pulse, stopping).run(on_started)
     except NewsfoldError as error:
         pulse.report(str(error))
         sys.exit(REFUSED)

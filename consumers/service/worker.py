@@ -45,10 +45,11 @@ class Worker:
         while not (namespace := self._start()):
             if self._stopping():
                 return
-        on_started()
         with ExitStack() as stack:
             broker = stack.enter_context(Broker(self._plan.kafka, self._plan.retention))
             flow = stack.enter_context(closing(Flow(self._plan, namespace, broker, self._pulse, self._stopping)))
+            flow.warm_up(self._pipeline)
+            on_started()
             stack.enter_context(closing(Background(self._plan, broker, lambda: self._pipeline, self._stopping)))
             while not self._stopping():
                 self._turn(namespace, flow)
@@ -64,8 +65,6 @@ class Worker:
         except Unavailable as error:
             self._pause(error)
             return None
-        self._pulse.begin("compiling")
-        self._pipeline.warm_up()  # Before joining the group, which would wait for it.
         return namespace
 
     def _turn(self, namespace: Namespace, flow: Flow) -> None:

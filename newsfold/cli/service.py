@@ -11,7 +11,6 @@ import click
 from msgspec.structs import replace
 
 from newsfold.cli.options import Config, configured
-from newsfold.cli.store import server_url
 from newsfold.consumers.kafka.settings import KafkaSettings
 from newsfold.consumers.pipeline.settings import PipelineSettings
 from newsfold.consumers.registry.settings import RegistrySettings
@@ -28,6 +27,7 @@ from newsfold.web.settings import HttpSettings
 
 if TYPE_CHECKING:
     from newsfold.consumers.kafka.broker import Broker
+    from newsfold.consumers.service.supervisor import Supervisor
 
 log = logging.getLogger(__name__)
 
@@ -36,32 +36,41 @@ log = logging.getLogger(__name__)
 @configured(KafkaSettings, StoreSettings, HttpSettings, ServiceSettings, InputSettings, RegistrySettings, *RECIPE)
 def run(config: Config) -> None:
     """Run the service: articles from Kafka, results to Kafka and Redis."""
+    from newsfold.consumers.service.supervisor import Supervisor
+
+    if config[KafkaSettings].stories_topic and config[PipelineSettings].copies_only:
+        raise UsageError("--copies-only finds no stories for --stories-topic")
+    stop, start_worker_logging = stop_signal(), functools.partial(start_logging, config[LogSettings])
+    with closing(Supervisor(config[PipelineSettings].workers, start_worker_logging)) as supervisor:
+        _supervise(config, supervisor, stop)
+
+
+def _supervise(config: Config, supervisor: "Supervisor", stop: threading.Event) -> None:
     from newsfold.consumers.kafka.broker import Broker
     from newsfold.consumers.registry.messages import MessageDecoder
-    from newsfold.consumers.service.supervisor import Supervisor
+    from newsfold.consumers.service.running import RunningService
     from newsfold.engine.index import Index
     from newsfold.state.connection import with_every_node
     from newsfold.state.retention.retention import retention
     from newsfold.web.server import listen, serving
 
-    stop, registry = stop_signal(), config[RegistrySettings]
-    MessageDecoder(config[InputSettings], registry)  # Checks them.
-    if config[KafkaSettings].stories_topic and config[PipelineSettings].copies_only:
-        raise UsageError("--copies-only finds no stories for --stories-topic")
+    inputs, registry, http = config[InputSettings], config[RegistrySettings], config[HttpSettings]
+    MessageDecoder(inputs, registry)  # Checks them.
     with ExitStack() as stack:
-        listener = stack.enter_context(listen(config[HttpSettings]))
+        listener = stack.enter_context(listen(http))
         index = stack.enter_context(Index(config, making=bool(config[StoreSettings].state)))
         with index.writing() as namespace:
-            url, kept = with_every_node(index.url, namespace.client), retention(namespace)
-        broker = stack.enter_context(Broker(config[KafkaSettings].for_namespace(index.name), kept))
+            url, kept_for = with_every_node(index.url, namespace.client), retention(namespace)
+        broker = stack.enter_context(Broker(config[KafkaSettings].for_namespace(index.name), kept_for))
         broker.ensure_topics()
+        service = RunningService(supervisor, broker)
+        stack.enter_context(service.announced(namespace, url))
+        stack.callback(supervisor.stop)  # Before the store goes, and before `drop` is let through.
         kafka = replace(broker.settings, kafka=broker.addresses)
-        plan = Plan(
-            url, index.name, kafka, index.inputs, registry, config[ServiceSettings], index.recipe, broker.retention
+        supervisor.begin(
+            Plan(url, index.name, kafka, inputs, registry, config[ServiceSettings], index.recipe, broker.retention)
         )
-        supervisor = Supervisor(plan, namespace, broker, functools.partial(start_logging, config[LogSettings]))
-        stack.enter_context(closing(supervisor))
-        stack.enter_context(serving(listener, config[HttpSettings], url, index.name, config[CopySettings], supervisor))
+        stack.enter_context(serving(listener, http, index, service))
         _warn_of_short_topics(broker)
         supervisor.run(stop)
 
@@ -79,16 +88,17 @@ def _warn_of_short_topics(broker: "Broker") -> None:
 
 
 @click.command()
-@configured(StoreSettings, HttpSettings, CopySettings, without=marked(CopySettings, "stored"))
+@configured(StoreSettings, HttpSettings, InputSettings, CopySettings, without=marked(CopySettings, "stored"))
 def serve(config: Config) -> None:
     """Serve the HTTP API and the console alone."""
+    from newsfold.engine.index import Index
     from newsfold.web.server import listen, serving
 
-    store, http, stop = config[StoreSettings], config[HttpSettings], stop_signal()
+    http, stop = config[HttpSettings], stop_signal()
     with (
         listen(http) as listener,
-        server_url(store) as url,
-        serving(listener, http, url, store.namespace, config[CopySettings]),
+        Index(config, making=bool(config[StoreSettings].state)) as index,
+        serving(listener, http, index),
     ):
         stop.wait()
 
