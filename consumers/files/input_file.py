@@ -24,7 +24,8 @@ MAX_DOCUMENT_BYTES = 512 << 20
 MAX_EXPANSION, HARMLESS_BYTES = 200, 32 << 20
 
 # What every format yields: where a record starts, usually as a line number, and its JSON or what is wrong with it.
-Records = Iterator[tuple[int | str, bytes | Rejected]]
+# JSON Lines also yields runs of lines, each within the size limit, with the number of the first.
+Records = Iterator[tuple[int | str, bytes | Rejected] | tuple[int, list[bytes]]]
 
 _SUFFIXES: dict[Format, str] = {
     "json": ".json .jsonl .ndjson",

@@ -27,7 +27,12 @@ def notes_on(decoder: Decoder, *, can_have_dates: bool = True) -> Iterator[str]:
             what = "publication date" if place.rank == UNNAMED else field
             yield f"took {quoted(place.path[0])} as the {what}; choose another with --field {field}=NAME."
     has_articles = found.keys() & {"title", "text"}
-    if can_have_dates and has_articles and not dates.has_published and "published_at" not in decoder.mapping:
+    if (
+        can_have_dates
+        and has_articles
+        and not (decoder.has_dates or dates.unreadable)
+        and "published_at" not in decoder.mapping
+    ):
         dated = f" There are dates in {listed(decoder.picker.dated)}." if decoder.picker.dated else ""
         yield (
             "no publication date was found, so recurring items may merge and old news may trend."

@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 
 from newsfold.consumers.files.formats.choose import records
-from newsfold.consumers.files.input_file import InputFile, Records
+from newsfold.consumers.files.input_file import InputFile
 from newsfold.consumers.files.lines import harmless
 from newsfold.stream.articles.article import Article
 from newsfold.stream.articles.decode import Decoder
@@ -11,45 +11,53 @@ from newsfold.stream.articles.envelopes import Several
 from newsfold.stream.articles.rejected import Rejected
 from newsfold.stream.errors import NewsfoldError, UsageError
 
-Outcomes = Iterator[tuple[bytes, Article | Rejected]]
+# Records as they were given, with their articles; or one record, with why it has none.
+Outcomes = Iterator[tuple[list[bytes], list[Article] | Rejected]]
 
 
 def outcomes(file: InputFile, decoder: Decoder) -> Outcomes:
-    """Each record as it was given, and what it comes to. A rejection's message opens with the record's place."""
+    """A rejection's message opens with the record's place."""
     decoder.prefix = f"{file.name}:"
-    if file.settings.array and file.format.startswith("json"):
-        return _opened_by_path(file, decoder)
-    return _decoded(file, records(file, decoder), decoder)
-
-
-def _decoded(file: InputFile, found: Records, decoder: Decoder) -> Outcomes:
-    decode = decoder.decode
+    path = file.settings.array if file.format.startswith("json") else None
     try:
-        for position, record in found:
-            if isinstance(record, Rejected):
-                yield b"", _placed(file, position, record)
-                continue
-            try:
-                yield record, decode(record, position)
-            except Rejected as rejection:
-                may_hold_many = type(rejection) is Several or rejection.reason in ("too_large", "bad_encoding")
-                if may_hold_many and file.format.startswith("json"):
-                    yield from _opened(file, position, record, decoder, rejection)
-                else:
-                    yield record, _placed(file, position, rejection)
+        for position, found in records(file, decoder):
+            if isinstance(found, list):
+                yield from _run(file, int(position), found, decoder, path)
+            else:
+                yield from _one(file, position, found, decoder, path)
     except NewsfoldError as error:
         if not file.in_folder or isinstance(error, UsageError):
             raise
-        yield b"", Rejected("malformed", str(error))  # One of a folder's files costs only itself.
+        yield [b""], Rejected("malformed", str(error))  # One of a folder's files costs only itself.
 
 
-def _opened_by_path(file: InputFile, decoder: Decoder) -> Outcomes:
-    for position, record in records(file, decoder):
-        if isinstance(record, Rejected):
-            yield b"", _placed(file, position, record)
-        else:
-            fault = Rejected("malformed", "not a JSON object")
-            yield from _opened(file, position, record, decoder, fault, file.settings.array)
+def _run(file: InputFile, first: int, lines: list[bytes], decoder: Decoder, path: str | None) -> Outcomes:
+    done = 0
+    while done < len(lines):
+        if not path and (
+            articles := decoder.decode_clean(map(lines.__getitem__, range(done, len(lines))), first + done)
+        ):
+            yield lines[done : done + len(articles)], articles
+            done += len(articles)
+        if done < len(lines) and not lines[done].isspace():
+            yield from _one(file, first + done, lines[done], decoder, path)
+        done += 1
+
+
+def _one(
+    file: InputFile, position: int | str, record: bytes | Rejected, decoder: Decoder, path: str | None = None
+) -> Outcomes:
+    if isinstance(record, Rejected):
+        return iter([([b""], _placed(file, position, record))])
+    if path:
+        return _opened(file, position, record, decoder, Rejected("malformed", "not a JSON object"), path)
+    try:
+        return iter([([record], [decoder.decode(record, position)])])
+    except Rejected as fault:
+        may_hold_many = type(fault) is Several or fault.reason in ("too_large", "bad_encoding")
+        if may_hold_many and file.format.startswith("json"):
+            return _opened(file, position, record, decoder, fault)
+        return iter([([record], _placed(file, position, fault))])
 
 
 def _opened(
@@ -63,8 +71,9 @@ def _opened(
     except Rejected as rejection:
         items, fault = None, rejection
     if items is None:
-        return iter([(record if len(record) <= decoder.max_bytes else b"", _placed(file, position, fault))])
-    return _decoded(file, ((f"{position}[{number}]", item) for number, item in enumerate(items, 1)), decoder)
+        yield [record if len(record) <= decoder.max_bytes else b""], _placed(file, position, fault)
+    for number, item in enumerate(items or (), 1):
+        yield from _one(file, f"{position}[{number}]", item, decoder)
 
 
 def _placed(file: InputFile, position: int | str, rejection: Rejected) -> Rejected:

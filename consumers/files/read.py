@@ -2,7 +2,10 @@
 
 import io
 import logging
+from bisect import bisect_left
+from collections import Counter
 from collections.abc import Iterator, Sequence
+from itertools import accumulate, islice, repeat
 
 from newsfold.consumers.files.folders import find_files
 from newsfold.consumers.files.input_file import InputFile
@@ -52,30 +55,25 @@ class Reader:
         self.rejected = 0
         self.repeated = 0
         self._first_repeat = ""
-        self._ids: set[str] = set()
+        self._ids: dict[str, None] = {}  # in order, which tells those that a batch added
         self._notes: list[str] = []
 
     def batches(self, size: int) -> Iterator[list[Article]]:
         """Batches of `size` articles, or fewer where they are large. Where they are cut depends on the input alone."""
-        batch: list[Article] = []
-        room, rows = MAX_BATCH_BYTES, self.rows
-        for file, decoder in self._each_file():
-            record = None
-            for record, article in outcomes(file, decoder):
-                if isinstance(article, Rejected):
-                    self._reject(record, article.message)
-                    continue
-                batch.append(article)
-                if rows is not None:
-                    rows.add((record, None))
-                room -= len(record)
-                if len(batch) >= size or room <= 0:
-                    yield self._counted(batch)
-                    batch, room = [], MAX_BATCH_BYTES
-            if record is None:
-                file.notes.append(f"{file.name}: the file has no records.")
-        if batch:
-            yield self._counted(batch)
+        waiting: list[Article] = []
+        sizes: list[int] = []
+        total = 0
+        for records, articles in self._accepted():
+            waiting += articles
+            sizes += map(len, records)
+            total += sum(map(len, records))
+            while len(waiting) >= size or total >= MAX_BATCH_BYTES:
+                cut = min(size, bisect_left(list(accumulate(sizes[:size])), MAX_BATCH_BYTES) + 1)
+                yield self._counted(waiting[:cut])
+                total -= sum(sizes[:cut])
+                del waiting[:cut], sizes[:cut]
+        if waiting:
+            yield self._counted(waiting)
 
     def progress(self) -> tuple[int, int | None]:
         """Bytes read, and bytes in all, which a pipe does not tell."""
@@ -99,6 +97,20 @@ class Reader:
             )
         return [harmless(line) for line in lines + self._notes]
 
+    def _accepted(self) -> Iterator[tuple[list[bytes], list[Article]]]:
+        for file, decoder in self._each_file():
+            records = None
+            for records, articles in outcomes(file, decoder):
+                if isinstance(articles, Rejected):
+                    self._reject(records[0], articles.message)
+                    continue
+                if self.rows is not None:
+                    for record in records:
+                        self.rows.add((record, None))
+                yield records, articles
+            if records is None:
+                file.notes.append(f"{file.name}: the file has no records.")
+
     def _each_file(self) -> Iterator[tuple[InputFile, Decoder]]:
         for argument, files in self._arguments:
             decoder = Decoder(self._inputs)
@@ -121,15 +133,16 @@ class Reader:
     def _counted(self, batch: list[Article]) -> list[Article]:
         self.accepted += len(batch)
         ids = [article.id for article in batch if type(article) is not Deletion]
-        if not self._first_repeat and (len(set(ids)) < len(ids) or not self._ids.isdisjoint(ids)):
-            self._first_repeat = next(id for at, id in enumerate(ids) if id in self._ids or ids.index(id) < at)
         known = len(self._ids)
-        self._ids.update(ids)
-        self.repeated += known + len(ids) - len(self._ids)
+        self._ids.update(zip(ids, repeat(None), strict=False))
+        if repeats := known + len(ids) - len(self._ids):
+            self.repeated += repeats
+            new = Counter(islice(reversed(self._ids), len(self._ids) - known))
+            self._first_repeat = self._first_repeat or next(iter(Counter(ids) - new))
         return batch
 
 
 def read_content(content: bytes, name: str, inputs: InputSettings) -> list[Article | Rejected]:
     """The records of a file that is in memory, such as an upload. Raises NewsfoldError if it cannot be read at all."""
     file, decoder = InputFile(name, FileSettings(), content=content), Decoder(inputs)
-    return [outcome for _, outcome in outcomes(file, decoder)]
+    return [each for _, some in outcomes(file, decoder) for each in (some if isinstance(some, list) else [some])]

@@ -17,7 +17,6 @@ from newsfold.settings import RECIPE
 from newsfold.state.settings import KeepSettings, StoreSettings
 from newsfold.stream.articles.article import Article
 from newsfold.stream.articles.settings import InputSettings
-from newsfold.stream.copies.settings import CopySettings
 from newsfold.stream.errors import UsageError
 from newsfold.web.settings import HttpSettings
 
@@ -57,7 +56,7 @@ def follow(config: Config, feeds: tuple[str, ...]) -> None:
         index = stack.enter_context(Index(config, making=not to_kafka))
         deliver = _to_topic(config[KafkaSettings], stack) if to_kafka else _to_index(index, config[KeepSettings])
         if listener:
-            stack.enter_context(serving(listener, http, index.url, index.name, config[CopySettings]))
+            stack.enter_context(serving(listener, http, index))
         following.follow(subscriptions, deliver, stop, once=settings.once)
     if settings.once and any(feed.failures for feed in subscriptions):
         sys.exit(SOME_REJECTED)

@@ -39,6 +39,7 @@ _ZONE_HOURS |= {
     "AEST": 10,
     "AEDT": 11,
 }
+_from_iso = datetime.fromisoformat
 
 
 class Dates:
@@ -54,7 +55,6 @@ class Dates:
     def __init__(self, zone: str, pattern: str | None) -> None:
         self._zone = _find_zone(zone)
         self._pattern = pattern
-        self.has_published = False  # Whether any publication date was given, readable or not.
         self.was_midnight = False  # Of the last date read, in its own zone.
         self.unreadable = 0
         self.first_unreadable = ""
@@ -64,17 +64,21 @@ class Dates:
             except (ValueError, re.error) as error:
                 raise UsageError(f"--date-format {quoted(pattern)}: {error}") from None
 
-    def read(self, value: object, *, counter: bool = False) -> int | None:
+    def read(self, value: object, counter: bool = False) -> int | None:
         """`counter` admits small numbers, for a field that may count versions rather than tell the time."""
-        text = value.strip() if type(value) is str else _spelling(value)
-        if not text:
-            return None
-        if not counter:
-            self.has_published = True
+        text = value if type(value) is str else _spelling(value)
         try:
-            moment = self._parse(text, counter)
-        except (ValueError, ArithmeticError):
-            return self._give_up(text)
+            # Nearly every date is in ISO 8601, so that is tried before any tidying.
+            moment = _from_iso(text) if text[4:5] == "-" and not self._pattern else None
+        except ValueError:
+            moment = None
+        if moment is None:
+            if not (text := text.strip()):
+                return None
+            try:
+                moment = self._parse(text, counter)
+            except (ValueError, ArithmeticError):
+                return self._give_up(text)
         if moment.tzinfo is None:
             moment = datetime.combine(moment, moment.time(), self._zone)  # Faster than `replace`.
         self.was_midnight = not (moment.hour or moment.minute or moment.second or moment.microsecond)

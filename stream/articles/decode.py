@@ -1,12 +1,15 @@
 """A record to an article or a deletion, or to the reason why it is neither."""
 
 import re
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
+from contextlib import suppress
 from functools import lru_cache
-from operator import attrgetter, itemgetter
+from itertools import count, takewhile
+from operator import itemgetter
 from typing import Any
 
 import msgspec
+from msgspec.structs import astuple
 from xxhash import xxh3_64_hexdigest
 
 from newsfold.stream.articles.article import Article, Deletion
@@ -28,7 +31,7 @@ _CUT_MARK = re.compile(r" ?\[\+?\d+ chars\]$")  # Ends the texts of NewsAPI and 
 _LONGEST_CUT_MARK = 20
 _MOST_BYTES_A_CHARACTER = 4
 _CACHED_SOURCES = 1 << 14
-_fields_of = attrgetter(*FIELDS)
+_own_fields = itemgetter(slice(len(FIELDS)))
 _MAX_ID, _MAX_URL, _MAX_TITLE, _MAX_SOURCE, _MAX_LABEL = itemgetter("id", "url", "title", "source", "label")(
     MAX_LENGTHS
 )
@@ -51,6 +54,7 @@ class Decoder:
         self.dates = Dates(settings.timezone, settings.date_format)
         self.picker = Picker(self.mapping)
         self.prefix = ""
+        self.has_dates = False  # Whether any article had a publication date.
         self.max_bytes = settings.max_article_bytes
         self._from_key = [field for field, path in self.mapping.items() if path == KAFKA_KEY]
         self._mapped_keys = {path.partition(".")[0] for path in self.mapping.values()}
@@ -66,15 +70,24 @@ class Decoder:
         if len(raw) > self.max_bytes:
             raise oversized(self.max_bytes)
         try:
-            article = self._typed and self._article(_fields_of(self._typed(raw)), position)
+            article = self._typed and self._article(_own_fields(astuple(self._typed(raw))), position)
         except (ValueError, RecursionError):
             article = None
         return article or self._read(parse_object(raw), position, key)
 
+    def decode_clean(self, lines: Iterable[bytes], first: int) -> list[Article]:
+        """As `decode`, for lines within the size limit, and faster. It stops before the first one that is unusual."""
+        articles: list[Any] = []
+        if self._typed:
+            values = map(_own_fields, map(astuple, map(self._typed, lines)))
+            with suppress(ValueError, RecursionError, Rejected):
+                articles.extend(takewhile(bool, map(self._article, values, count(first))))
+        return articles
+
     def convert(self, record: Mapping[Any, Any], position: object, key: bytes | None = None) -> Article:
         """Read a mapping as its JSON would be read. Only its title and text count towards the size limit."""
         try:
-            values = self._shape and _fields_of(msgspec.convert(record, self._shape))
+            values = self._shape and _own_fields(astuple(msgspec.convert(record, self._shape)))
             for value in values or ():
                 if isinstance(value, str) and not (type(value) is str and (value.isascii() or value.encode())):
                     values = None  # A subclass. A lone surrogate raises.
@@ -154,9 +167,9 @@ class Decoder:
             raise next(overlong(field) for field, value in lengths.items() if len(value) > MAX_LENGTHS[field])
         if label and len(label) > _MAX_LABEL:
             raise overlong("label")
-        if published is not None:
-            published = self.dates.read(published)
-        date_only = published is not None and self.dates.was_midnight
+        date_only = False
+        if published is not None and (published := self.dates.read(published)) is not None:
+            self.has_dates, date_only = True, self.dates.was_midnight
         if updated is not None:
             updated = self.dates.read(updated, counter=True)
         language = language_code(language) if language else None

@@ -39,17 +39,28 @@ def read(file: InputFile, stream: io.BufferedReader, decoder: Decoder) -> Record
 
 
 def _lines(stream: io.BufferedReader, limit: int) -> Records:
-    readline = partial(stream.readline, limit + len(b"\r\n"))
-    for number, line in enumerate(iter(readline, b""), 1):
-        if len(line) > limit:
-            held, room, size = [line], _room(line, limit), len(line.rstrip(b"\r\n"))
-            while line and not line.endswith(b"\n"):
-                size += len(line := stream.readline(_CHUNK_BYTES))
-                if size <= room:
-                    held.append(line)
-            yield number, b"".join(held).rstrip(b"\r\n") if size <= room else oversized(limit)
-        elif not line.isspace():
-            yield number, line
+    number = 1
+    while ahead := stream.peek():
+        # The whole lines that have come are taken together. No more is waited for, as it may be a pipe.
+        if lines := io.BytesIO(stream.read(ahead.rfind(b"\n", 0, limit) + 1)).readlines():
+            yield number, lines
+            number += len(lines)
+        else:
+            if line := _long_line(stream, limit):
+                yield number, line
+            number += 1
+
+
+def _long_line(stream: io.BufferedReader, limit: int) -> bytes | Rejected | None:
+    line = stream.readline(limit + len(b"\r\n"))
+    if len(line) <= limit:
+        return None if line.isspace() else line
+    held, room, size = [line], _room(line, limit), len(line.rstrip(b"\r\n"))
+    while line and not line.endswith(b"\n"):
+        size += len(line := stream.readline(_CHUNK_BYTES))
+        if size <= room:
+            held.append(line)
+    return b"".join(held).rstrip(b"\r\n") if size <= room else oversized(limit)
 
 
 def _room(start: bytes, limit: int) -> int:
