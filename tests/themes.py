@@ -7,6 +7,7 @@ import numpy as np
 
 from newsfold.consumers.enrich.enricher import Enricher
 from newsfold.consumers.enrich.needs import Need
+from newsfold.consumers.pipeline.recorded import ensure_namespace
 from newsfold.consumers.pipeline.settings import Recipe
 from newsfold.stream.articles.article import Article
 from newsfold.stream.models.bags import pack, trimmed
@@ -53,6 +54,7 @@ class Feeder:
 
     def __init__(self, namespace, whole_input=False, **settings):
         self.namespace, self.settings = namespace, ModelSettings(**settings)
+        ensure_namespace(namespace, Recipe())
         self.enricher = Enricher(namespace, Recipe(**settings), whole_input=whole_input)
 
     def feed(self, made, now=1, fresh=True, copy=False, teach=True):

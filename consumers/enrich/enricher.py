@@ -30,6 +30,8 @@ from newsfold.stream.models.unanswered import Unanswered
 from newsfold.stream.results import Answers
 from newsfold.stream.text.words import Terms
 
+MERGE_EVERY = 50_000  # Articles of a whole input, so that its early stories merge before they leave the window.
+
 
 class Enricher:
     def __init__(self, namespace: Namespace, recipe: Recipe, *, whole_input: bool = False) -> None:
@@ -40,6 +42,7 @@ class Enricher:
         self._answers = (FinalAnswers if whole_input else LiveAnswers)(namespace, recipe.models, self._models)
         self._job, self._backfill = ModelJob(namespace, recipe.models), Backfill(namespace, self._models)
         self._training = threading.Lock()
+        self._unmerged = 0  # Articles given a story since the last pass on this thread.
 
     def read(self, articles: Sequence[Article]) -> Terms:
         """Needs no Redis."""
@@ -50,8 +53,11 @@ class Enricher:
         terms, batch = prepared.terms, prepared.batch
         if terms is None:
             return {}, b""
-        if isinstance(self._answers, FinalAnswers) and (unmet := unmet_needs(self._namespace, prepared, admission)):
-            self._resume(terms, batch.articles, unmet, batch.now)
+        if isinstance(self._answers, FinalAnswers):
+            if self._unmerged >= MERGE_EVERY:
+                self._merge_now(batch.now)
+            if unmet := unmet_needs(self._namespace, prepared, admission):
+                self._resume(terms, batch.articles, unmet, batch.now)
         if not (needs := written_needs(admission, links)):
             return {}, b""
         answers, lesson = self.answer(terms, batch.articles, needs, batch.now)
@@ -79,6 +85,7 @@ class Enricher:
             new, arrivals = _rows(terms, fresh), [articles[needs[place].row] for place in fresh]
             originals = np.array([not needs[place].copy for place in fresh])
             stories, vectors = self._stories.assign(new, arrivals, originals, now)
+            self._unmerged += len(fresh)
             for place, story in zip(fresh, stories, strict=True):
                 answers[place].story_id = story
             pages = self._sample(new, vectors, [article.id for article in arrivals], originals, status, now)
@@ -92,7 +99,7 @@ class Enricher:
     def finish(self, now: int) -> Iterator[tuple[Unanswered, list[Answers]]]:
         """Merge the stories of a whole input, and give its articles' topics and labels."""
         assert isinstance(self._answers, FinalAnswers)
-        self._stories.finish(now)
+        self._merge_now(now)
         return self._answers.finish(now)
 
     def train(self, now: int) -> Training | None:
@@ -105,9 +112,19 @@ class Enricher:
                 self._backfill.step(status, now)
             return training
 
-    def merge_stories(self, now: int) -> None:
-        """A turn of the story job, if this worker holds its lease."""
-        self._stories.merge(now)
+    def merge_stories(self, now: int) -> int:
+        """A turn of the story job, if this worker holds its lease. Returns how many stories it merged away."""
+        return self._stories.merge(now)
+
+    def catch_up(self, now: int) -> None:
+        """Do what the two jobs have due, now. No batch may be under way."""
+        self.train(now)
+        if self._unmerged:
+            self._merge_now(now)
+
+    def _merge_now(self, now: int) -> None:
+        self._stories.finish(now)
+        self._unmerged = 0
 
     def release(self) -> None:
         """Let another worker take the jobs at once."""

@@ -3,6 +3,7 @@
 import logging
 import secrets
 from collections.abc import Iterable, Iterator
+from contextlib import suppress
 from functools import cached_property
 from typing import TYPE_CHECKING, Any, overload
 
@@ -10,6 +11,7 @@ from newsfold.engine.records import Frame, Record, Records, id_list
 from newsfold.engine.store import Store
 from newsfold.stream.articles.article import Article
 from newsfold.stream.clock import MILLISECOND, now
+from newsfold.stream.errors import Unavailable
 from newsfold.stream.results import Result
 
 if TYPE_CHECKING:
@@ -19,7 +21,7 @@ if TYPE_CHECKING:
 
 log = logging.getLogger(__name__)
 
-WORTH_TRAINING = 10  # Articles in one call. Fewer leave the models to the background, and are answered at once.
+WORTH_TRAINING = 20  # Articles in one call. Fewer leave the models to the background, and are answered at once.
 EXPIRY_MILLISECONDS = 1000
 
 
@@ -84,7 +86,7 @@ class Articles(Store):
             run.consume(batches, now())
             if pipeline.enricher:
                 if run.count >= WORTH_TRAINING:
-                    pipeline.enricher.train(now())
+                    pipeline.enricher.catch_up(now())
                 self._keep_training(pipeline.enricher)
             return [result for some in run.results() for result in some]
 
@@ -94,6 +96,8 @@ class Articles(Store):
 
         if self._trained is not enricher:
             self._jobs.close()
+            if not self.temporary:
+                self._jobs.callback(_catch_up, self.url, enricher)
             self._jobs.enter_context(
                 repeating(self.url, lambda: enricher.train(now()), MODEL_SECONDS, enricher.release)
             )
@@ -113,3 +117,12 @@ class Articles(Store):
                 pass
         if expiry.expired:
             log.warning("expired %s articles that had outlived the namespace's --retention", f"{expiry.expired:,}")
+
+
+def _catch_up(url: str, enricher: "Enricher") -> None:
+    """On closing, for a program that ends before the background's next turn. What fails is left for the next one."""
+    from newsfold.state.connection import plain_errors
+
+    with suppress(Unavailable), plain_errors(url):
+        enricher.catch_up(now())
+        enricher.release()

@@ -51,7 +51,8 @@ class Store:
 
     def close(self) -> None:
         """Let go of the store. An embedded server stops with its last user, and a temporary one's data goes."""
-        self._closing()
+        with self._writing:
+            self._closing()
 
     @contextmanager
     def connected(self) -> Iterator["Namespace"]:
