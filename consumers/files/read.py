@@ -142,7 +142,8 @@ class Reader:
         return batch
 
 
-def read_content(content: bytes, name: str, inputs: InputSettings) -> list[Article | Rejected]:
+def read_content(content: bytes, name: str, inputs: InputSettings) -> Iterator[Article | Rejected]:
     """The records of a file that is in memory, such as an upload. Raises NewsfoldError if it cannot be read at all."""
     file, decoder = InputFile(name, FileSettings(), content=content), Decoder(inputs)
-    return [each for _, some in outcomes(file, decoder) for each in (some if isinstance(some, list) else [some])]
+    for _, some in outcomes(file, decoder):
+        yield from some if isinstance(some, list) else [some]

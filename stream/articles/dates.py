@@ -23,6 +23,8 @@ _SPREADSHEET_DAYS = range(20_000, 80_000)  # 1954 to 2119, counted from 1900 or 
 _NUMBER = re.compile(r"-?\d+(\.\d*)?")
 _COMPACT = re.compile(r"((?:19|20)\d{6})(\d{4}|\d{6})?")
 _RFC_2822 = re.compile(r"(\w{3}, +)?\d\d? \w{3} \d{2,4} \d\d:\d\d(:\d\d)? ([+-]\d{4}|GMT|UTC?|[ECMP][SD]T)")
+_USUAL_IN_FEEDS = re.compile(r"\w{3}, (\d\d) (\w{3}) (\d{4}) (\d\d:\d\d:\d\d) (?:GMT|([+-]\d{4}))")
+_MONTHS = {name: number for number, name in enumerate("Jan Feb Mar Apr May Jun Jul Aug Sep Oct Nov Dec".split(), 1)}  # noqa: SIM905
 _ASIAN_MARKS = str.maketrans("年月日时時分秒년월일시분초", "-- ::: -- :: ")
 _SPACED_DATE = re.compile(r"^(\d{4})[-.] ?(\d\d?)[-.] ?(\d\d?)\.?(?!\d)")
 _HALF_DAY = re.compile(r"(?:(上午|午前|오전)|下午|午後|오후)\s*([\d: ]+)")
@@ -97,10 +99,10 @@ class Dates:
                 return datetime.strptime(text, self._pattern)
         if text[4:5] != "-" and _NUMBER.fullmatch(text):
             return _from_number(text, counter)
-        try:
-            return datetime.fromisoformat(text)
-        except ValueError:
-            return _from_words(text)
+        if text[:1].isdigit():
+            with suppress(ValueError):
+                return _from_iso(text)
+        return _from_words(text)
 
 
 def _spelling(value: object) -> str:
@@ -125,6 +127,9 @@ def _from_number(text: str, counter: bool) -> datetime:
 def _from_words(text: str) -> datetime:
     if len(text) > _LONGEST_SPELLING:
         raise ValueError(text)
+    if (usual := _USUAL_IN_FEEDS.fullmatch(text)) and usual[2] in _MONTHS:  # Five times as fast as the general way.
+        day, month, year, time, offset = usual.groups("Z")
+        return _from_iso(f"{year}-{_MONTHS[month]:02}-{day}T{time}{offset}")
     if _RFC_2822.fullmatch(text):
         from email.utils import parsedate_to_datetime
 

@@ -86,14 +86,7 @@ class Decoder:
 
     def convert(self, record: Mapping[Any, Any], position: object, key: bytes | None = None) -> Article:
         """Read a mapping as its JSON would be read. Only its title and text count towards the size limit."""
-        try:
-            values = self._shape and _own_fields(astuple(msgspec.convert(record, self._shape)))
-            for value in values or ():
-                if isinstance(value, str) and not (type(value) is str and (value.isascii() or value.encode())):
-                    values = None  # A subclass. A lone surrogate raises.
-            article = values and self._article(values, position)
-        except (ValueError, TypeError):
-            article = None
+        article = self._shape and (self._fitted(record, position) or self._fitted(_without_gaps(record), position))
         if not article:
             if not isinstance(record, Mapping):
                 raise Rejected("malformed", f"a record must be a mapping, not {type(record).__name__}")
@@ -121,6 +114,16 @@ class Decoder:
         if not name.strip():
             raise Unnamed("bad_id", f"the deletion has no id among {listed(row)}; name it with --field id=NAME")
         return Deletion(_checked(name))
+
+    def _fitted(self, record: object, position: object) -> Article | None:
+        try:
+            values = _own_fields(astuple(msgspec.convert(record, self._shape)))
+            for value in values:
+                if isinstance(value, str) and not (type(value) is str and (value.isascii() or value.encode())):
+                    return None  # A subclass. A lone surrogate raises.
+            return self._article(values, position)
+        except (ValueError, TypeError):
+            return None
 
     def _read(self, record: Record, position: object, key: bytes | None) -> Article:
         """The general way, which finds the fields by their names."""
@@ -183,6 +186,13 @@ class Decoder:
 
 class Unnamed(Rejected):
     """A deletion whose row does not say which article it means. Its message's key may."""
+
+
+def _without_gaps(record: object) -> object:
+    """pandas leaves a float's NaN in a column of any type."""
+    if not isinstance(record, dict):
+        return record
+    return {key: None if type(value) is float and value != value else value for key, value in record.items()}
 
 
 def _checked(id: str) -> str:

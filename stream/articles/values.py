@@ -6,7 +6,7 @@ import re
 import time
 from collections.abc import Mapping
 from contextlib import suppress
-from datetime import date
+from datetime import date, datetime
 from enum import Enum
 from typing import Any
 
@@ -69,8 +69,8 @@ def as_json(value: Any, depth: int = _DEEPEST_VALUE) -> Any:
             return bytes(value).decode()
         except UnicodeDecodeError:
             raise undecodable() from None
-    if isinstance(value, date):
-        return value.isoformat()
+    if isinstance(value, date):  # pandas' own method is many times slower.
+        return datetime.isoformat(value) if isinstance(value, datetime) else value.isoformat()
     if isinstance(value, time.struct_time):
         return "{:04}-{:02}-{:02}T{:02}:{:02}:{:02}Z".format(*value)
     if isinstance(value, Mapping):
