@@ -12,7 +12,7 @@ from newsfold.cli.files import SOME_REJECTED
 from newsfold.cli.options import Config, configured
 from newsfold.cli.service import stop_signal
 from newsfold.consumers.feeds.settings import FollowSettings
-from newsfold.consumers.kafka.settings import KafkaSettings
+from newsfold.consumers.kafka.settings import DEFAULT_RETENTION, KafkaSettings
 from newsfold.settings import RECIPE
 from newsfold.state.settings import KeepSettings, StoreSettings
 from newsfold.stream.articles.article import Article
@@ -65,7 +65,7 @@ def follow(config: Config, feeds: tuple[str, ...]) -> None:
 def _to_index(index: "Index", keep: KeepSettings) -> Deliver:
     """Feeds never end, so a namespace that is made for them gets the service's retention. Any other keeps its own."""
     from newsfold.state.layout import stored_layout
-    from newsfold.state.retention.retention import DEFAULT_RETENTION, retention
+    from newsfold.state.retention.retention import retention
 
     with index.connected() as namespace:
         is_new = not stored_layout(namespace)
