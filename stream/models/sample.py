@@ -22,9 +22,6 @@ class SamplePage(msgspec.Struct, array_like=True, gc=False):
     languages: list[str | None] = []  # Format 1 has none.
 
 
-Page = SamplePage  # Goes once its callers have switched.
-
-
 class Lesson(msgspec.Struct, array_like=True, gc=False):
     """What one batch has to teach."""
 
