@@ -66,19 +66,19 @@ def absorb(weights: NDArray[np.uint16], story: np.void, other: np.void, other_be
     whole = _length_of_sum(size + added)
     own_part, other_part = _length_of_sum(size) / whole, _length_of_sum(added) / whole
     mark(weights, story["keywords"], 1)
-    best = np.zeros(KEYWORDS + 1, np.int64)
+    best, kept = np.empty(KEYWORDS + 1, np.int64), 0
     for turn in range(2 * KEYWORDS):  # The other's keywords, then those that only this story has.
         keyword = other["keywords"][turn] if turn < KEYWORDS else story["keywords"][turn - KEYWORDS] & FEATURE_MASK
         feature = keyword & FEATURE_MASK
         weight = (keyword >> FEATURE_BITS) * other_part + weights[feature] * own_part
         weights[feature] = 0
-        keyword, at = min(math.floor(weight + 0.5), UNIT) << FEATURE_BITS | feature, min(turn, KEYWORDS)
+        keyword, at = min(math.floor(weight + 0.5), UNIT) << FEATURE_BITS | feature, kept
         if weight >= 1:
             while at and best[at - 1] < keyword:
                 best[at], at = best[at - 1], at - 1
-            best[at] = keyword
+            best[at], kept = keyword, min(kept + 1, KEYWORDS)
     for rank in range(KEYWORDS):
-        story["keywords"][rank] = best[rank]
+        story["keywords"][rank] = best[rank] if rank < kept else 0
 
     share = added / (size + added)
     if story["day"] == UNKNOWN_DAY:

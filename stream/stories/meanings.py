@@ -11,9 +11,9 @@ from newsfold.stream.stories.merging import NEARLY, Rows
 from newsfold.stream.stories.notes import Notes
 from newsfold.stream.stories.steps import UNKNOWN_DAY
 
-THRESHOLD = 0.68  # Of the mean cosine between two stories' articles.
+THRESHOLD = 0.65  # Of the cosine of two stories.
 # If the two have a language in common, their words have kept them apart, so it takes this much more.
-SHARED_LANGUAGE = 0.1
+SHARED_LANGUAGE = 0.15
 PER_DAY, MOST_DAYS = 0.03, 5
 COHESION = 0.8  # See `matching.length_of_sum`.
 NEIGHBOURS = 16

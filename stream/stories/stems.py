@@ -8,6 +8,7 @@ from numpy.typing import NDArray
 from newsfold.stream.compiling import kernel
 from newsfold.stream.text.counting import RARE, hashes
 from newsfold.stream.text.lexicon import FIRST_HAN, LAST_HAN
+from newsfold.stream.text.spans import NINE, ZERO
 from newsfold.stream.text.words import Terms
 
 WORDS_READ = 150
@@ -18,7 +19,6 @@ MOST_STEMS = 256  # Of one article. It is more than the words and pairs that are
 
 WORD, NUMBER, PAIR = range(3)
 _FIRST_UNSPACED, _FIRST_HANGUL, _LAST_HANGUL = 0x2E80, 0xAC00, 0xD7A3
-_ZERO, _NINE = ord("0"), ord("9")
 _SLOTS = 4 * MOST_STEMS
 
 
@@ -46,19 +46,21 @@ class Stems(NamedTuple):
 
 def stems_of(terms: Terms) -> Stems:
     """
-    >>> from newsfold.stream.articles.article import Article
-    >>> from newsfold.stream.text.words import Segmenter, WordSettings
-    >>> stems_of(Segmenter(WordSettings()).read([Article("a", "Москва, Москве, Москвы")])).counts.tolist()
-    [3.0]
+        >>> from newsfold.stream.articles.article import Article
+        >>> from newsfold.stream.text.spans import NINE, ZERO
+    from newsfold.stream.text.words import Segmenter, WordSettings
+        >>> stems_of(Segmenter(WordSettings()).read([Article("a", "Москва, Москве, Москвы")])).counts.tolist()
+        [3.0]
     """
     counts = terms.counts
     bounds, room = np.zeros(len(counts.indptr), np.int32), counts.nnz + PAIRED_CHARACTERS * counts.shape[0]
     whole, real = np.empty((4, room), np.int32), np.empty((3, room), np.float32)
-    _fill(terms.text, counts.indptr, counts.indices, counts.data, terms.mentions, bounds, whole, real)
+    seen = np.zeros(_SLOTS, np.int64)
+    _fill(terms.text, counts.indptr, counts.indices, counts.data, terms.mentions, bounds, whole, real, seen)
     return Stems(bounds, *whole[:, : bounds[-1]], *real[:, : bounds[-1]])
 
 
-@kernel()
+@kernel(allocates=False)
 def _fill(
     text: NDArray[np.uint32],
     word_bounds: NDArray[np.int32],
@@ -68,9 +70,10 @@ def _fill(
     bounds: NDArray[np.int32],
     whole: NDArray[np.int32],
     real: NDArray[np.float32],
+    seen: NDArray[np.int64],
 ) -> None:
-    """`whole` and `real` take the other fields of `Stems`, in order."""
-    seen, size = np.zeros(_SLOTS, np.int64), 0  # An open-addressed table of 1 + a stem's index.
+    """`whole` and `real` take the other fields of `Stems`. `seen` is an open-addressed table of 1 + a stem's index."""
+    size = 0
     for row in range(len(bounds) - 1):
         words, first, last = word_bounds[row + 1] - word_bounds[row], len(text), 0
         for turn in range(words + PAIRED_CHARACTERS):
@@ -113,7 +116,7 @@ def _fill(
 
 @kernel(inline=True)
 def _is_digit(point: int) -> bool:
-    return _ZERO <= point <= _NINE
+    return ZERO <= point <= NINE
 
 
 @kernel(inline=True)

@@ -1,6 +1,7 @@
 """jieba's segmentation, compiled: the likeliest route through the dictionary, then Viterbi over what is left."""
 
 import numpy as np
+from numba.extending import register_jitable
 from numpy.typing import NDArray
 
 from newsfold.stream.compiling import kernel
@@ -31,9 +32,12 @@ _NEVER = 1 << 60
 _B, _M, _E, _S = range(4)
 
 
-@kernel()
 def new_route(characters: int) -> NDArray[np.int64]:
     return np.empty((characters + 1, SHORT), np.int64)
+
+
+def new_walks() -> NDArray[np.int64]:
+    return np.empty((4, _STRETCH), np.int64)
 
 
 @kernel(inline=True)
@@ -41,17 +45,20 @@ def is_han(point: int) -> bool:
     return FIRST_HAN <= point <= LAST_HAN
 
 
-@kernel(allocates=True)
-def look_up(trie: NDArray[np.int64], text: NDArray[np.uint32], route: NDArray[np.int64]) -> None:
+@kernel(allocates=False)
+def look_up(
+    trie: NDArray[np.int64], text: NDArray[np.uint32], route: NDArray[np.int64], walking: NDArray[np.int64]
+) -> None:
     """Start a route with the nodes of all short words in `text`.
 
     Walking the trie from one character after another waits on memory at each step. Here every walk of a stretch
     takes one probe in each round, with no branch on what it finds, so the waits overlap.
     """
-    walking = np.empty((4, _STRETCH), np.int64)
     places, keys, slots, probed = walking[0], walking[1], walking[2], walking[3]
-    nodes, last = route.reshape(-1), len(text) - 1
-    nodes[: SHORT * len(text)] = 0
+    last = len(text) - 1
+    for at in range(len(text)):
+        for column in range(SHORT):
+            route[at, column] = 0
     for start in range(0, len(text), _STRETCH):
         walks = min(_STRETCH, len(text) - start)
         for walk in range(walks):
@@ -64,7 +71,7 @@ def look_up(trie: NDArray[np.int64], text: NDArray[np.uint32], route: NDArray[np
                 place, key, slot, node = places[walk], keys[walk], slots[walk], probed[walk]
                 length = (place & SHORT - 1) + 1
                 found, after = -np.int64(node >> KEY_SHIFT == key), (place >> 2) + length  # All bits set, or none.
-                nodes[np.uint64(place)] = node & found
+                route[np.uint64(place >> 2), np.uint64(length - 1)] = node & found
                 longer = key_of(slot, text[np.uint64(min(after, last))])
                 places[walk], keys[walk] = place - found, longer & found | key & ~found
                 slots[walk] = first_slot(longer, len(trie)) & found | slot + 1 & len(trie) - 1 & ~found
@@ -77,13 +84,13 @@ def look_up(trie: NDArray[np.int64], text: NDArray[np.uint32], route: NDArray[np
             walks = going
 
 
-@kernel(inline=True)
+@register_jitable
 def _through(node: int, rest: int, length: int) -> int:
     """Ranks a route that starts with this word: by cost, and the longer word on a tie."""
     return (cost_of(node) + rest << 7 | 127 - length) if cost_of(node) != NO_WORD else _NEVER
 
 
-@kernel(inline=True)
+@kernel(allocates=False)
 def find_route(lexicon: Lexicon, text: NDArray[np.uint32], start: int, end: int, route: NDArray[np.int64]) -> int:
     """After `look_up`, find the cheapest way from each character to `end`, and return its cost from `start`."""
     trie, beyond = lexicon.trie, _NEVER >> 7
@@ -138,12 +145,12 @@ def _is_word(trie: NDArray[np.int64], text: NDArray[np.uint32], start: int, end:
     return bool(cost_of(trie[slot]) != NO_WORD)
 
 
-@kernel(inline=True)
+@register_jitable
 def _better(first: float, first_state: int, second: float, second_state: int) -> tuple[float, int]:
     return (first, first_state) if first >= second else (second, second_state)
 
 
-@kernel(inline=True)
+@kernel(allocates=False)
 def _guess_words(lexicon: Lexicon, text: NDArray[np.uint32], start: int, end: int, route: NDArray[np.int64]) -> None:
     """Find words that the dictionary lacks, mostly names, in a run of lone characters. Ties go as in jieba."""
     first, step, emit = lexicon.starts, lexicon.steps, lexicon.emissions

@@ -40,9 +40,6 @@ class Lexicon(NamedTuple):
     emissions: NDArray[np.float64]  # (Han characters, 4)
 
 
-EMPTY = Lexicon(np.zeros(1, np.int64), 1, np.zeros(4), np.zeros((4, 4)), np.zeros((0, 4)))
-
-
 def jieba_lexicon(extra_characters: int = 0) -> Lexicon:
     """jieba's words, with room for more. They are folded, as the text will be."""
     # Importing jieba would take longer than reading its data.
@@ -121,20 +118,12 @@ def _insert_all(
         insert(trie, points[spans[word, 0] : spans[word, 1]], costs[word], False)
 
 
-@kernel()
 def _parse(lines: NDArray[np.uint32]) -> tuple[NDArray[np.int64], NDArray[np.int64]]:
     """Where each word starts and ends, and its count, from lines of `word count tag`."""
-    size = (lines == ord("\n")).sum() + 1
-    spans, counts = np.zeros((size, 2), np.int64), np.zeros(size, np.int64)
-    line = field = 0
-    for at, point in enumerate(lines):
-        if point == ord("\n"):
-            line, field = line + 1, 0
-            spans[line, 0] = at + 1
-        elif point == ord(" "):
-            field += 1
-        elif field == 0:
-            spans[line, 1] = at + 1
-        elif field == 1:
-            counts[line] = counts[line] * 10 + point - ord("0")
-    return spans[counts > 0], counts[counts > 0]
+    word_ends, count_ends = np.flatnonzero(lines == ord(" ")).reshape(-1, 2).T
+    starts = np.append(0, np.flatnonzero(lines == ord("\n")) + 1)[: len(word_ends)]
+    counts, digits = np.zeros(len(starts), np.int64), count_ends - word_ends - 1
+    for place in range(digits.max()):
+        rows = np.flatnonzero(digits > place)
+        counts[rows] += (lines[count_ends[rows] - 1 - place] - ord("0")).astype(np.int64) * 10**place
+    return np.column_stack([starts, word_ends])[counts > 0], counts[counts > 0]

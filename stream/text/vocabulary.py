@@ -33,11 +33,11 @@ def read_dictionary(path: Path) -> dict[str, int | None]:
 def build_lexicon(dictionary: dict[str, int | None]) -> Lexicon:
     """jieba's words and the user's. A word without a count becomes just likelier than any way to split it."""
     known = lexicon.jieba_lexicon(sum(map(len, dictionary)))
-    route = chinese.new_route(LONGEST_WORD)
+    route, walks = chinese.new_route(LONGEST_WORD), chinese.new_walks()
     for word, count in dictionary.items():
         points = code_points(word).copy()
         if count is None:
-            chinese.look_up(known.trie, points, route)
+            chinese.look_up(known.trie, points, route, walks)
             cost = min(chinese.find_route(known, points, 0, len(points), route) - 1, known.rarest)
         else:
             cost = max(known.rarest - round(math.log(count) * COST_UNIT), 1) if count else NO_WORD

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
+from functools import cached_property
 from typing import Any
 
 import numpy as np
@@ -9,10 +10,11 @@ from numpy.typing import NDArray
 from scipy.sparse import csr_array
 
 from newsfold.stream.articles.article import Article
-from newsfold.stream.text import counting, lexicon, vocabulary
-from newsfold.stream.text.fold import TABLE, code_points, smooth
+from newsfold.stream.text import counting, vocabulary
+from newsfold.stream.text.fold import code_points, smooth
+from newsfold.stream.text.lexicon import FIRST_HAN, LAST_HAN, Lexicon
 from newsfold.stream.text.settings import WordSettings
-from newsfold.stream.text.spans import SCRIPTS
+from newsfold.stream.text.spans import split_chinese
 
 FEATURES = 1 << counting.FEATURE_BITS
 
@@ -56,21 +58,23 @@ class Segmenter:
             priors |= dict.fromkeys(vocabulary.read_words(path), counting.STOP)
         self._listed = counting.list_words(*_join(list(priors)), np.array(list(priors.values()), np.float32))
         self._dictionary = vocabulary.read_dictionary(settings.dictionary) if settings.dictionary else {}
-        self._lexicon = lexicon.EMPTY
 
     def read(self, articles: Sequence[Article]) -> Terms:
         texts = [f"{article.title}\n{article.text}\n" for article in articles]
-        text, ends, rough = counting.fold_texts(TABLE, *_join(texts))
+        text, ends, rough = counting.fold_texts(*_join(texts))
         if rough.any():
             texts = [smooth(one) if is_rough else one for one, is_rough in zip(texts, rough, strict=True)]
-            text, ends, _ = counting.fold_texts(TABLE, *_join(texts))
-        if self._lexicon is lexicon.EMPTY and ((text >= lexicon.FIRST_HAN) & (text <= lexicon.LAST_HAN)).any():
-            self._lexicon = vocabulary.build_lexicon(self._dictionary)
-        mentions = np.empty(len(text), counting.MENTION)
-        parts = counting.count_words(self._lexicon, SCRIPTS, *self._listed, text, ends, mentions)
-        counts: csr_array[Any] = csr_array(parts, shape=(len(articles), FEATURES))
+            text, ends, _ = counting.fold_texts(*_join(texts))
+        has_han = text.max(initial=0) >= FIRST_HAN and ((text >= FIRST_HAN) & (text <= LAST_HAN)).any()
+        splits = split_chinese(self._lexicon, text, ends) if has_han else np.zeros(0, np.int32)
+        data, features, bounds, mentions = counting.count_words(self._listed, text, ends, splits)
+        counts: csr_array[Any] = csr_array((data, features, bounds), shape=(len(articles), FEATURES))
         counts.has_canonical_format = True
-        return Terms(counts, mentions[: counts.nnz].copy(), text)
+        return Terms(counts, mentions, text)
+
+    @cached_property
+    def _lexicon(self) -> Lexicon:
+        return vocabulary.build_lexicon(self._dictionary)
 
 
 def _join(texts: list[str]) -> tuple[NDArray[np.uint32], NDArray[np.int64]]:
