@@ -85,7 +85,7 @@ def topics(config: Config, limit: int | None, output: Path | None) -> None:
 
 @click.command()
 @click.option("--sort", type=click.Choice(get_args(Order)), default="size", help="Default: size.")
-@click.option("--q", "-q", help="Words that one of the story's headlines holds.")
+@click.option("--q", "-q", default="", callback=valid_ids, help="Words that one of the story's headlines holds.")
 @click.option("--since", help=f"Its latest article is no earlier. {TIMES}")
 @click.option("--until", help=f"Its first article is no later. {TIMES}")
 @click.option("--label", help="The label of most of its articles.")

@@ -24,7 +24,7 @@ class Catalogued(Store):
             yield catalog
 
     def refresh_catalog(self, *, load: bool = False) -> None:
-        """Do now what the next question would wait for. Without `load`, only if one has been asked before."""
+        """Do now what the next question would wait for. Without `load`, only for the kinds that were asked before."""
         if load or self._follower:
             with self.catalog() as catalog:
-                catalog.prepare()
+                catalog.prepare(searching=load)

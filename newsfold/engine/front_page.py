@@ -3,6 +3,7 @@
 from typing import TYPE_CHECKING, get_args
 
 from newsfold.engine.catalogued import Catalogued
+from newsfold.state.queries.pages import check_bounds
 from newsfold.stream.errors import NotFound, UsageError
 
 if TYPE_CHECKING:
@@ -38,8 +39,7 @@ class FrontPage(Catalogued):
 
         if sort not in get_args(Order):
             raise UsageError(f"sort must be one of {', '.join(get_args(Order))}")
-        if min(limit or 0, offset) < 0:
-            raise UsageError("limit and offset cannot be negative")
+        check_bounds(limit, offset)
         wanted = StoryFilter(
             (q or "").strip(),
             read_time("since", since, self.inputs.timezone),

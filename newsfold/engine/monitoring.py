@@ -5,6 +5,7 @@ from typing import TYPE_CHECKING
 
 from newsfold.engine.catalogued import Catalogued
 from newsfold.engine.inquiries import Inquiries
+from newsfold.state.queries.pages import Page, check_bounds
 from newsfold.stream.articles.article import Article
 from newsfold.stream.articles.rejected import Rejected
 from newsfold.stream.errors import NotFound
@@ -12,7 +13,6 @@ from newsfold.stream.errors import NotFound
 if TYPE_CHECKING:
     from newsfold.engine.records import Record
     from newsfold.state.queries.clusters import Cluster, Report
-    from newsfold.state.queries.pages import Page
     from newsfold.state.queries.pickups import Pickup
     from newsfold.state.queries.search import Hits, Named
 
@@ -24,6 +24,7 @@ class Monitoring(Catalogued, Inquiries):
         """The articles whose headlines hold every word, counted and grouped by story. A whole id or URL finds that."""
         from newsfold.state.queries.search import search
 
+        check_bounds(limit, offset)
         with self.catalog() as catalog:
             return search(catalog, q, limit, offset, story or "")
 

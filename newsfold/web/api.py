@@ -98,15 +98,15 @@ def pickups(visit: Visit, body: bytes) -> Page[Pickup]:
 
 
 ENDPOINTS = [
-    Endpoint("/v1/articles", articles),
-    Endpoint("/v1/articles/{id}", article),
-    Endpoint("/v1/articles/{id}/cluster", article_cluster),
+    Endpoint("/v1/articles", articles, "lookup"),
+    Endpoint("/v1/articles/{id}", article, "lookup"),
+    Endpoint("/v1/articles/{id}/cluster", article_cluster, "lookup"),
     Endpoint("/v1/clusters", clusters),
     Endpoint("/v1/clusters/{cluster_id}", cluster),
     Endpoint("/v1/stories", stories),
     Endpoint("/v1/stories.atom", story_feed),
     Endpoint("/v1/stories/{story_id}", story),
-    Endpoint("/v1/topics", topics),
+    Endpoint("/v1/topics", topics, "lookup"),
     Endpoint("/v1/search", search),
     Endpoint("/v1/explain", explain, "comparing"),
     Endpoint("/v1/check", check, "comparing", one_article=True),

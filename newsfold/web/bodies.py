@@ -7,7 +7,7 @@ from newsfold.stream.articles.rejected import Rejected
 from newsfold.stream.articles.settings import InputSettings
 from newsfold.stream.errors import NewsfoldError, UsageError
 
-MOST_ARTICLES = 10_000
+MOST_ARTICLES, MOST_CHARACTERS = 10_000, 64_000_000  # A compressed file may unpack to any size.
 LONGEST_HEADLINE = 200  # Characters.
 
 
@@ -41,12 +41,16 @@ def posted_articles(body: bytes, inputs: InputSettings) -> list[Article | Reject
 def uploaded_articles(content: bytes, name: str, inputs: InputSettings) -> list[Article | Rejected]:
     from newsfold.consumers.files.read import read_content
 
+    articles: list[Article | Rejected] = []
+    room = MOST_CHARACTERS
     try:
-        articles = read_content(content, name, inputs)
+        for article in read_content(content, name, inputs):
+            articles.append(article)
+            room -= len(article.text) if isinstance(article, Article) else 0
+            if len(articles) > MOST_ARTICLES or room < 0:
+                raise UsageError(f"one request takes {MOST_ARTICLES:,} articles, and {MOST_CHARACTERS:,} characters")
     except NewsfoldError as error:
         raise UsageError(str(error)) from None
-    if len(articles) > MOST_ARTICLES:
-        raise UsageError(f"that is {len(articles):,} articles, and one request takes {MOST_ARTICLES:,}")
     return articles
 
 

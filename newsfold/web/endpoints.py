@@ -19,10 +19,10 @@ from newsfold.web.threads import Threads
 from newsfold.web.visit import Service, Visit
 
 MAX_BODY_BYTES = 64_000_000
-READING_THREADS, COMPARING_THREADS, WRITING_THREADS = 16, 2, 8
+LOOKUP_THREADS, LISTING_THREADS, COMPARING_THREADS, WRITING_THREADS = 16, 8, 2, 8
 WAIT_SECONDS = 30
 
-Work = Literal["reading", "comparing", "writing"]
+Work = Literal["lookup", "listing", "comparing", "writing"]
 
 
 class Endpoint(NamedTuple):
@@ -30,7 +30,7 @@ class Endpoint(NamedTuple):
 
     path: str
     view: Callable[..., Any]
-    work: Work = "reading"  # Each kind has its own threads, so that a crowd of one leaves the others free.
+    work: Work = "listing"  # Each kind has its own threads, so that a crowd of one leaves the others free.
     one_article: bool = False  # Its body is no larger than one.
 
     @property
@@ -46,7 +46,8 @@ class Router:
     def __init__(self, index: Index, service: Service, settings: HttpSettings) -> None:
         self._index, self._service, self._settings = index, service, settings
         self._threads = {
-            "reading": Threads(READING_THREADS, WAIT_SECONDS),
+            "lookup": Threads(LOOKUP_THREADS, WAIT_SECONDS),
+            "listing": Threads(LISTING_THREADS, WAIT_SECONDS),
             "comparing": Threads(COMPARING_THREADS, TURN_SECONDS),
             "writing": Threads(WRITING_THREADS, WAIT_SECONDS),
         }

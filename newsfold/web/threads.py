@@ -7,7 +7,9 @@ import anyio
 from starlette.exceptions import HTTPException
 from starlette.responses import Response
 
-MOST_WAITING = 100  # So that waiting requests never hold all the connections.
+from newsfold.web.connections import most_connections
+
+WAITING_SHARE = 4  # One connection in this many may wait here, so that there is always room for a probe.
 
 
 class Threads:
@@ -27,7 +29,7 @@ class Threads:
             raise HTTPException(503, "newsfold is stopping") from None
 
     async def _turn(self) -> None:
-        if self._free.statistics().tasks_waiting < MOST_WAITING:
+        if self._free.statistics().tasks_waiting < most_connections() // WAITING_SHARE:
             with anyio.move_on_after(self._patience):
                 return await self._free.acquire()
         raise HTTPException(503, "other requests of this kind are in hand: try again", {"Retry-After": "5"})

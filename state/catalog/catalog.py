@@ -19,6 +19,7 @@ from newsfold.state.scripts import chunks
 
 # Sorting by two numbers at once takes one key of 64 bits: 44 for a time, and the rest for the order of arrival.
 LONG_AGO, TIES = -(1 << 43), 1 << 19
+NEWEST_SOUGHT_AMONG = 200
 
 
 class Catalog:
@@ -57,9 +58,9 @@ class Catalog:
             self._headlines.extend([c.title if c else "" for c in contents], [c.url if c else "" for c in contents])
         return self._headlines
 
-    def prepare(self) -> None:
-        """Work out all that is left until it is asked for."""
-        _ = self.trend, self.headlines
+    def prepare(self, *, searching: bool) -> None:
+        """Work out now what would be left until it is asked for. Headlines are read for `searching`, and from then on."""
+        _ = self.trend, (searching or self._headlines.length) and self.headlines
 
     def story_row(self, story_id: str) -> int:
         """0 if no article is in that story."""
@@ -78,6 +79,12 @@ class Catalog:
         articles, time = self.articles, self.articles.time[rows]
         time = np.where(articles.dated[rows] | (time <= self.trend.horizon), time, LONG_AGO)
         return rows[highest(time * TIES + articles.sequence[rows] % TIES, count)]
+
+    def newest_reports(self, rows: NDArray[np.intp], count: int) -> list[str]:
+        """The ids of the newest, each from another cluster."""
+        rows = self.newest(rows, NEWEST_SOUGHT_AMONG) if len(rows) > 1 else rows
+        clusters = self.articles.cluster[rows].tolist()
+        return [self.articles.ids[rows[clusters.index(key)]] for key in list(dict.fromkeys(clusters))[:count]]
 
     def ids(self, rows: NDArray[np.intp]) -> list[str]:
         return [self.articles.ids[row] for row in rows.tolist()]

@@ -4,6 +4,8 @@ from typing import Generic, TypeVar
 
 import msgspec
 
+from newsfold.stream.errors import UsageError
+
 T = TypeVar("T")
 
 
@@ -20,3 +22,8 @@ def next_offset(total: int, limit: int, offset: int) -> int | None:
 
 def page_of(whole: list[T], limit: int, offset: int) -> Page[T]:
     return Page(whole[offset : offset + limit], next_offset(len(whole), limit, offset))
+
+
+def check_bounds(limit: int | None, offset: int) -> None:
+    if min(limit or 0, offset) < 0:
+        raise UsageError("limit and offset cannot be negative")

@@ -32,7 +32,7 @@ class StoryHits(msgspec.Struct):
 
     story: Story | None
     total: int
-    newest: list[Headline]
+    newest: list[Headline]  # Each from another cluster.
 
 
 class Hits(msgspec.Struct):
@@ -87,7 +87,7 @@ def _grouped(catalog: Catalog, rows: NDArray[np.intp], page: slice) -> tuple[int
     }
     hits = []
     for number in chosen.tolist():
-        newest = headlines(catalog.namespace, catalog.ids(catalog.newest(rows[group == number], SHOWN_OF_A_STORY)))
+        newest = headlines(catalog.namespace, catalog.newest_reports(rows[group == number], SHOWN_OF_A_STORY))
         if newest:
             hits.append(StoryHits(stories.get(newest[0].story_id or ""), int(counts[number]), newest))
     return len(groups), hits

@@ -25,7 +25,6 @@ from newsfold.stream.search.centrality import centrality
 SAMPLED = 48  # Articles whose headlines are compared.
 SCATTER = 0x9E3779B1  # Picks the sample by arrival number, so that it changes little as the story grows.
 HEADLINES = NEWEST = 3
-NEWEST_SOUGHT_AMONG = 200
 STORIES_AT_ONCE = 500
 ALL = -1
 
@@ -88,9 +87,7 @@ class _Picks:
         if len(own) > SAMPLED:
             own = own[np.sort((articles.sequence[own] * SCATTER).astype(np.uint32).argpartition(SAMPLED)[:SAMPLED])]
         self.sample = catalog.ids(own)
-        newest = catalog.newest(rows, NEWEST_SOUGHT_AMONG)
-        clusters = articles.cluster[newest].tolist()
-        self.newest = [articles.ids[newest[clusters.index(key)]] for key in list(dict.fromkeys(clusters))[:NEWEST]]
+        self.newest = catalog.newest_reports(rows, NEWEST)
         dated = rows[articles.published[rows] != UNDATED]
         times = articles.published[dated]
         self.ends = catalog.ids(dated[[times.argmin(), times.argmax()]]) if len(dated) else []

@@ -8,7 +8,8 @@ from numpy.typing import NDArray
 from newsfold.stream.search.words import LONG, SHORT, split
 
 SHORT_WEIGHT = 0.3  # In most languages, short words are mostly grammar.
-TERM_BONUS = 0.25  # A top term, which the bodies give, counts as if this share more of the headlines had it.
+FULL_LENGTH = 8  # Words. A shorter headline gains nothing by it, or a bare "Iran" would be the most central.
+TERM_BONUS = 0.5  # A top term, which the bodies give, counts as if this share more of the headlines had it.
 
 
 def centrality(
@@ -23,7 +24,7 @@ def centrality(
     story, weight = np.array(stories, np.int64), np.array(weights, np.float64)
     headline, word = np.divmod(_owned_words(headlines), 1 << 32)
     worth = np.where((word >= SHORT) & (word < LONG), SHORT_WEIGHT, 1)
-    unit = worth / np.sqrt(np.bincount(headline, worth**2))[headline]
+    unit = worth / np.sqrt(np.maximum(np.bincount(headline, worth**2), FULL_LENGTH))[headline]
 
     in_story = story[headline] << 32 | word
     _, alike = np.unique(in_story, return_inverse=True)
