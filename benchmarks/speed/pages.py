@@ -11,6 +11,7 @@ worked out for an earlier one still holds. With --state, a store that is filled 
 import itertools
 import re
 import statistics
+import subprocess
 import tempfile
 from collections import Counter
 from datetime import UTC, datetime, timedelta
@@ -107,15 +108,15 @@ def main():
             print_row("Articles", [f"{article_count(namespace):,}"])
             print_row("Redis bytes that serve these pages", [f"{own / (used - own):.2%}"])
         flags = ["--redis", index.url]
-        command = cost(NEWSFOLD, "stories", *flags)
-        print_row("`newsfold stories`", [f"{command.seconds:.1f} s", f"{command.megabytes:.0f} MB"])
-        command = cost(NEWSFOLD, "search", "news", *flags)
-        print_row("`newsfold search`", [f"{command.seconds:.1f} s", f"{command.megabytes:.0f} MB"])
+        for command in (["stories"], ["search", "news"]):
+            print_row(f"`newsfold {command[0]}`", [f"{cost(NEWSFOLD, *command, *flags).seconds:.1f} s"])
         with (
             Console(Path(folder, "console"), flags) as console,
             httpx.Client(base_url=f"http://{console.address}", trust_env=False, timeout=None) as client,
         ):
             measure(index, client, corpus(path), records)
+            kilobytes = int(subprocess.check_output(["ps", "-o", "rss=", "-p", str(console.process.pid)]))
+            print_row("Memory of `newsfold serve`", [f"{kilobytes / 1024:.0f} MB"])
 
 
 if __name__ == "__main__":

@@ -85,9 +85,10 @@ def _grouped(catalog: Catalog, rows: NDArray[np.intp], page: slice) -> tuple[int
     stories = {
         found.story_id: found for found in describe(catalog, [key for key in groups[chosen].tolist() if key > 0])
     }
-    hits = []
-    for number in chosen.tolist():
-        newest = headlines(catalog.namespace, catalog.newest_reports(rows[group == number], SHOWN_OF_A_STORY))
-        if newest:
-            hits.append(StoryHits(stories.get(newest[0].story_id or ""), int(counts[number]), newest))
-    return len(groups), hits
+    picks = [catalog.newest_reports(rows[group == number], SHOWN_OF_A_STORY) for number in chosen.tolist()]
+    found = {article.id: article for article in headlines(catalog.namespace, [id for ids in picks for id in ids])}
+    return len(groups), [
+        StoryHits(stories.get(newest[0].story_id or ""), total, newest)
+        for ids, total in zip(picks, counts[chosen].tolist(), strict=True)
+        if (newest := [found[id] for id in ids if id in found])
+    ]

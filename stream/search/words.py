@@ -31,7 +31,7 @@ def _tables() -> tuple[NDArray[np.uint32], NDArray[np.uint8]]:
     kinds = (fold.TABLE >> fold.KIND_SHIFT & fold.KIND_MASK).astype(np.uint8)
     kinds[kinds == fold.DIGIT] = fold.LETTER
     kinds[_ACCENTS], kinds[_HANGUL] = fold.SILENT, fold.SIGN
-    return plain, kinds
+    return plain[fold.TABLE & fold.POINT_MASK], kinds
 
 
 _PLAIN, _KINDS = _tables()
@@ -59,7 +59,7 @@ def split(texts: Sequence[str]) -> Words:
     >>> words.ends.tolist(), bool((words.hashes[:4] == words.hashes[4:8]).all()), "".join(map(chr, words.hashes[8:]))
     ([4, 8, 10], True, '台风')
     """
-    points = fold.code_points(fold.fold("".join(text.replace("\n", " ") + "\n" for text in texts)))
+    points = _smooth_points([text.replace("\n", " ") + "\n" for text in texts])
     kinds = _KINDS.take(points, mode="clip")
     heard = kinds != fold.SILENT
     points, kinds = _PLAIN.take(points[heard], mode="clip"), kinds[heard]
@@ -80,3 +80,12 @@ def split(texts: Sequence[str]) -> Words:
     points[starts] = np.where(lengths < SHORTEST_LONG, hashes // (LONG // SHORT), hashes)
     found = np.flatnonzero(is_word)
     return Words(points[found], found.searchsorted(line_ends))
+
+
+def _smooth_points(lines: list[str]) -> NDArray[np.uint32]:
+    """Smoothing is slow, so only the few lines that need it get it."""
+    points = fold.code_points("".join(lines))
+    rough = np.flatnonzero(fold.TABLE.take(points, mode="clip") >= fold.ROUGH)
+    for number in set(np.flatnonzero(points == _LINE_END).searchsorted(rough).tolist()):
+        lines[number] = fold.smooth(lines[number])
+    return fold.code_points("".join(lines)) if len(rough) else points
