@@ -7,7 +7,7 @@ from urllib.parse import quote, urlencode
 import jinja2
 from starlette.responses import Response
 
-from newsfold.state.queries.times import as_given, milliseconds
+from newsfold.state.queries.times import as_given, milliseconds, zone_of_date
 from newsfold.stream.clock import iso, now
 from newsfold.web.parameters import Filters
 from newsfold.web.visit import Visit
@@ -73,7 +73,7 @@ _templates = jinja2.Environment(
 )
 _templates.filters.update(language=language, counted=counted, duration=duration, as_given=as_given, quoted=quote)
 _templates.tests.update(web_address=WEB_ADDRESS.match)
-_templates.globals.update(link=link, hours_between=hours_between)
+_templates.globals.update(link=link, hours_between=hours_between, zone_of_date=zone_of_date)
 
 
 def render(template: str, **values: Any) -> str:

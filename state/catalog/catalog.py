@@ -59,8 +59,10 @@ class Catalog:
         return self._headlines
 
     def prepare(self, *, searching: bool) -> None:
-        """Work out now what would be left until it is asked for. Headlines are read for `searching`, and from then on."""
-        _ = self.trend, (searching or self._headlines.length) and self.headlines
+        """Work out now what would be left until it is asked for. Headlines that were read once are kept current."""
+        _ = self.trend
+        if searching or self._headlines.length:
+            _ = self.headlines
 
     def story_row(self, story_id: str) -> int:
         """0 if no article is in that story."""

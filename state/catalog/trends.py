@@ -45,6 +45,6 @@ def _latest_supported(times: NDArray[np.int64]) -> int:
     others = min(max(len(times) // ARTICLES_PER_SUPPORT, LEAST_SUPPORT), MOST_SUPPORT) - 1
     earlier = max(0, len(times) - LATEST_CONSIDERED)
     latest = np.sort(np.partition(times, earlier)[earlier:])
-    supported = latest[others:][latest[others:] - latest[:-others] < PERIOD]
-    # Where no two lie that close, the very latest may be the odd one.
-    return int(supported[-1] if len(supported) else latest[-2:][0])
+    supported = latest[others:][latest[others:] - latest[:-others] <= PERIOD]
+    # A large store passes over its last few too. Where no two lie that close, the very latest may be the odd one.
+    return int(supported[-others:][0] if len(supported) else latest[-2:][0])

@@ -26,3 +26,9 @@ def is_surely_before(time: str, date_only: bool, other: str) -> bool:
 
 def milliseconds(time: str) -> int:
     return (datetime.fromisoformat(time) - EPOCH) // MILLISECOND
+
+
+def zone_of_date(time: str) -> str:
+    """The zone in which a day began at this time, such as `UTC+8`. Empty for UTC itself."""
+    hours = (milliseconds(as_given(time, True) + "T00:00Z") - milliseconds(time)) * MILLISECOND / timedelta(hours=1)
+    return f"UTC{hours:+g}" if hours else ""

@@ -1,5 +1,6 @@
 """How well each of a story's headlines names its event."""
 
+import re
 from collections.abc import Sequence
 
 import numpy as np
@@ -10,6 +11,11 @@ from newsfold.stream.search.words import LONG, SHORT, split
 SHORT_WEIGHT = 0.3  # In most languages, short words are mostly grammar.
 FULL_LENGTH = 8  # Words. A shorter headline gains nothing by it, or a bare "Iran" would be the most central.
 TERM_BONUS = 0.5  # A top term, which the bodies give, counts as if this share more of the headlines had it.
+COMMENT_WEIGHT = 0.6
+
+_COMMENT = re.compile(
+    r"^[A-Z ]{5,}:|[?？]\s*$"
+)  # A question, or a rubric such as "OPINION:", seldom says what happened.
 
 
 def centrality(
@@ -31,7 +37,8 @@ def centrality(
     own = unit * weight[headline]
     others = (np.bincount(alike, own)[alike] - own) / np.bincount(story, weight)[story[headline]]
     shared = others + TERM_BONUS * unit * np.isin(in_story, _owned_words(terms))
-    return np.bincount(headline, unit * shared, len(headlines)).astype(np.float64)
+    discount = np.array([COMMENT_WEIGHT if _COMMENT.search(text) else 1.0 for text in headlines])
+    return np.bincount(headline, unit * shared, len(headlines)) * discount
 
 
 def _owned_words(texts: Sequence[str]) -> NDArray[np.int64]:
