@@ -7,7 +7,6 @@ from newsfold.consumers.files.input_file import InputFile
 from newsfold.consumers.files.lines import harmless
 from newsfold.stream.articles.article import Article
 from newsfold.stream.articles.decode import Decoder
-from newsfold.stream.articles.envelopes import Several
 from newsfold.stream.articles.rejected import Rejected
 from newsfold.stream.errors import NewsfoldError, UsageError
 
@@ -50,12 +49,11 @@ def _one(
     if isinstance(record, Rejected):
         return iter([([b""], _placed(file, position, record))])
     if path:
-        return _opened(file, position, record, decoder, Rejected("malformed", "not a JSON object"), path)
+        return _opened(file, position, record, decoder, Rejected("malformed", "not a valid JSON object"), path)
     try:
         return iter([([record], [decoder.decode(record, position)])])
     except Rejected as fault:
-        may_hold_many = type(fault) is Several or fault.reason in ("too_large", "bad_encoding")
-        if may_hold_many and file.format.startswith("json"):
+        if fault.reason in ("malformed", "too_large", "bad_encoding") and file.format.startswith("json"):
             return _opened(file, position, record, decoder, fault)
         return iter([([record], _placed(file, position, fault))])
 

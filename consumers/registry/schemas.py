@@ -5,6 +5,7 @@ import json
 import subprocess
 import sys
 from collections.abc import Callable
+from functools import partial
 from pathlib import Path
 from tempfile import TemporaryDirectory
 from typing import Any
@@ -36,11 +37,11 @@ _BUILT_IN = {
 
 
 def parser(registry: Registry, schema: Schema) -> Parser:
-    """Raises Rejected if the schema cannot be used. The parser raises it for a payload that does not fit."""
+    """The parser raises Rejected for a payload that does not fit, and for every one if the schema is not valid."""
     if schema.kind == "JSON":
         return parse_json
     if schema.kind not in _LANGUAGES:
-        raise Rejected("malformed", f"the message's schema is of the unknown type {quoted(schema.kind)}")
+        return partial(_refuse, f"the message's schema is of the unknown type {quoted(schema.kind)}")
     references = registry.references(schema)
     # These libraries raise errors of many types, none of them documented.
     try:
@@ -48,7 +49,7 @@ def parser(registry: Registry, schema: Schema) -> Parser:
     except OSError as error:
         raise RegistryUnavailable(f"cannot compile a schema from the registry: {error}") from None
     except Exception as error:
-        raise Rejected("malformed", f"the message's schema is not valid: {quoted(error)}") from None
+        return partial(_refuse, f"the message's schema is not valid: {quoted(error)}")
 
     def checked(payload: bytes) -> Any:
         try:
@@ -57,6 +58,10 @@ def parser(registry: Registry, schema: Schema) -> Parser:
             raise Rejected("malformed", f"the message does not fit its schema: {quoted(repr(error))}") from None
 
     return checked
+
+
+def _refuse(problem: str, payload: bytes) -> Any:
+    raise Rejected("malformed", problem)
 
 
 def _avro(text: str, references: dict[str, str]) -> Parser:

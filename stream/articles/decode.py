@@ -14,7 +14,7 @@ from xxhash import xxh3_64_hexdigest
 
 from newsfold.stream.articles.article import Article, Deletion
 from newsfold.stream.articles.dates import Dates
-from newsfold.stream.articles.envelopes import FEED_ARRAYS, Record, Several, find_array, unwrap
+from newsfold.stream.articles.envelopes import USUAL_ARRAYS, Record, Several, find_array, unwrap
 from newsfold.stream.articles.fields import KAFKA_KEY, listed, parse_mapping
 from newsfold.stream.articles.languages import language_code
 from newsfold.stream.articles.markup import plain_text
@@ -136,7 +136,7 @@ class Decoder:
             self._typed = self._shape and msgspec.json.Decoder(self._shape).decode
         if key is not None:
             values |= {field: as_string(field, key.decode(errors="surrogateescape")) for field in self._from_key}
-        may_hold_many = not values.keys() & {"title", "text"} or any(name in row for name in FEED_ARRAYS)
+        may_hold_many = not values.keys() & {"title", "text"} or not USUAL_ARRAYS.isdisjoint(row)
         if may_hold_many and (found := find_array(row, self.mapping)):
             raise Several(found[0])
         if article := self._article(tuple(map(values.get, FIELDS)), position):

@@ -11,12 +11,14 @@ Record = Mapping[str, Any]
 
 DELETED = "__deleted"
 # A record that is an envelope, and yet has a title or a text, has an object or a list under one of these.
-ENVELOPE_KEYS = frozenset({"payload", "before", "after", "_source", "fields", "items", "entries", "articles"})
+ENVELOPE_KEYS = frozenset({"payload", "before", "after", "_source", "fields"})
+# Beside a title or a summary, only such an array makes a record a feed. Any other may hold related articles.
+USUAL_ARRAYS = frozenset(
+    {"items", "item", "entries", "entry", "articles", "results", "data", "docs", "hits", "posts", "news", "value"}
+)
+LAST_BODY_RANK = 3  # Later ranks are summaries, which a feed has too.
 
-FEED_ARRAYS = ("items", "entries", "articles")
 _NEVER_ARTICLES = frozenset({"links", "tags", "authors", "categories", "errors", "warnings", "hubs", "feed", "schema"})
-_EMPTY_ARRAYS = frozenset({*FEED_ARRAYS, "results", "data", "docs", "hits", "posts", "news", "value"})
-_LAST_BODY_RANK = 3  # Later ranks are summaries, which a feed has too.
 _DEEPEST_ARRAY = 4
 _ITEMS_TRIED = 5
 
@@ -64,14 +66,14 @@ def find_array(record: Record, mapping: dict[str, str]) -> tuple[str, list[Any]]
     places = find_places(tuple(map(str, record)), mapping)
     is_feed = "jsonfeed.org" in str(record.get("version"))
     if places.hold_an_article:
-        if any(place.rank <= _LAST_BODY_RANK for place in places.of.get("text", ())):
+        if any(place.rank <= LAST_BODY_RANK for place in places.of.get("text", ())):
             return None
-        record = {key: record[key] for key in FEED_ARRAYS if key in record}
+        record = {key: value for key, value in record.items() if key in USUAL_ARRAYS and isinstance(value, list)}
     arrays = dict(_arrays(record, "", _DEEPEST_ARRAY))
     full = [path for path, items in arrays.items() if _are_articles(items, mapping, _DEEPEST_ARRAY)]
     if len(full) > 1:
         raise Rejected("malformed", f"the articles could be in any of {listed(full)}; choose with --array NAME")
-    empty = [path for path, items in arrays.items() if not items and path.rpartition(".")[2] in _EMPTY_ARRAYS]
+    empty = [path for path, items in arrays.items() if not items and path.rpartition(".")[2] in USUAL_ARRAYS]
     found = full or (empty if is_feed or not places.hold_an_article else [])
     return (found[0], arrays[found[0]]) if found else None
 

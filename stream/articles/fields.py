@@ -12,6 +12,7 @@ KAFKA_KEY = "@key"
 MISSING: Any = object()
 UNNAMED = 100  # The rank of a key that was chosen for its values alone.
 
+_RIVAL_RANKS = (0, 1)
 _LISTED_KEYS = 30
 
 
@@ -32,10 +33,11 @@ class Places(NamedTuple):
     def key(self, field: str) -> str:
         return self.of[field][0].path[0]
 
-    def rivals(self, field: str) -> list[str]:
-        """The keys with an equal claim to be the text or the id, between which there is no guessing."""
-        places = self.of.get(field, []) if field in ("text", "id") else []
-        best = sorted(place.path[0] for place in places if place.rank == places[0].rank)
+    @property
+    def rivals(self) -> list[str]:
+        """The keys with an equal claim to be the text, such as `body` and `content`. There is no guessing between."""
+        places = self.of.get("text", [])
+        best = sorted(place.path[0] for place in places if place.rank == places[0].rank in _RIVAL_RANKS)
         return best if len(best) > 1 else []
 
     @property
@@ -75,18 +77,33 @@ def find_places(keys: Sequence[str], mapping: dict[str, str], dated: Collection[
                 places.decisive.add(stronger[0])
             else:
                 places.of.setdefault(means.field, []).append(Place(means.rank, means.order, (key,)))
-
-    dates = [key for key, means in meanings.items() if key in dated and not means and may_be_publication(key)]
-    if dates and "published_at" not in mapping:
-        plain = [key for key in dates if says_publication(key)] or dates
-        if "published_at" in places.of:
-            places.decisive.add(places.key("published_at"))
-        elif len(plain) > 1:
-            places.decisive.update(plain)
-        else:
-            places.of["published_at"] = [Place(UNNAMED, 0, (plain[0],))]
-            places.decisive.update(plain if len(dates) > 1 else ())
+    if "id" not in mapping:
+        _settle_id(places)
+    if "published_at" not in mapping:
+        _settle_date(places, [key for key in meanings if key in dated and not meanings[key]])
     return places
+
+
+def _settle_id(places: Places) -> None:
+    """An id comes from the best key or from none, so that it does not depend on which cells are empty."""
+    ids = places.of.pop("id", [])
+    best = [place for place in ids if place.rank == ids[0].rank]
+    if len(best) == 1:
+        places.of["id"] = best
+    if len(ids) > 1:
+        places.decisive.update(place.path[0] for place in best)
+
+
+def _settle_date(places: Places, dated: list[str]) -> None:
+    """Failing a usual name, take the one key that holds dates, or the one of them that speaks of publishing."""
+    dated = list(filter(may_be_publication, dated))
+    plain = list(filter(says_publication, dated)) or dated
+    if "published_at" in places.of:
+        places.decisive.update([places.key("published_at")] if dated else ())
+        return
+    if len(plain) == 1:
+        places.of["published_at"] = [Place(UNNAMED, 0, (plain[0],))]
+    places.decisive.update(plain if len(dated) > 1 else ())
 
 
 def _mapped(keys: Sequence[str], path: str) -> list[tuple[str, ...]]:

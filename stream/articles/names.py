@@ -35,13 +35,12 @@ _OTHER_THING = (
 
 class Meaning(NamedTuple):
     field: str
-    rank: int  # Two texts or ids of one rank are rivals.
+    rank: int
     order: int
     # The fields whose presence makes the name too weak a sign: `domain` beside a URL may well be "sports".
     unless: tuple[Literal["url", "title", "text"], ...] = ()
 
 
-@lru_cache(_CACHED_NAMES)
 def meaning(key: str) -> Meaning | None:
     """
     >>> [meaning(key).field for key in ("Published at", "新闻标题", "기사 본문", "Titre de l'article", "tweet_text")]
@@ -49,6 +48,11 @@ def meaning(key: str) -> Meaning | None:
     >>> meaning("title_length"), meaning("副标题"), meaning("image_url")
     (None, None, None)
     """
+    return _meaning(key) if len(key) <= _LONGEST_NAME else None
+
+
+@lru_cache(_CACHED_NAMES)
+def _meaning(key: str) -> Meaning | None:
     if place := _usual_names().get(bare(key)):
         field, rank, order = place
         weak = field == "source" and rank == _SITE_RANK

@@ -7,7 +7,7 @@ from typing import Annotated, Any, Literal
 import msgspec
 
 from newsfold.stream.articles.date_columns import holds_date
-from newsfold.stream.articles.envelopes import DELETED, ENVELOPE_KEYS, Record
+from newsfold.stream.articles.envelopes import DELETED, ENVELOPE_KEYS, LAST_BODY_RANK, USUAL_ARRAYS, Record
 from newsfold.stream.articles.fields import MISSING, Place, Places, find_places, follow, listed
 from newsfold.stream.articles.names import FIELDS, meaning
 from newsfold.stream.articles.rejected import Rejected
@@ -17,6 +17,7 @@ _DATES = ("published_at", "updated_at")
 _NEVER_AT_FAULT = ("content_type", "language")
 _LAST_FIRM_RANK = 0  # A key of a later rank only has a usual name, and may hold something else.
 _MAX_LEARNED_KEYS = 500
+_GAPS = ("", "-", "N/A", "n/a", "NA", "nan", "NaN", "NaT", "null", "NULL", "None", "unknown")
 _CACHED_PLACES = 64
 # NewsData's free plan puts this in every article, beside a true description.
 _WITHHELD = "ONLY AVAILABLE IN "
@@ -41,34 +42,28 @@ class Picker:
     def pick(self, record: Record, fields: tuple[str, ...] = FIELDS) -> dict[str, Any]:
         """Those of the fields that the record has: a string, or a date as it was given."""
         self._learn(record)
-        values = {}
-        for field, places in self._places(tuple(record)).of.items():
-            if field in fields and (value := self._best(record, field, places)) is not None:
-                values[field] = value
-        return values
+        places = self._places(tuple(record))
+        if "text" in fields and places.rivals:
+            texts = {as_string("text", as_json(record[key])) for key in places.rivals}
+            if len(texts - {""}) > 1:
+                problem = f"the text could be any of {listed(places.rivals)}; choose with --field text=NAME"
+                raise Rejected("no_text", problem)
+        values = {field: self._best(record, field, options) for field, options in places.of.items() if field in fields}
+        return {field: value for field, value in values.items() if value is not None}
 
     def _find_places(self, keys: tuple[str, ...]) -> Places:
         return find_places(keys, self._mapping, self.dated)
 
     def _best(self, record: Record, field: str, places: list[Place]) -> Any:
         """The value in the best place that is not empty."""
-        best = taken = None
         for place in places:
-            if taken and (place.rank > taken.rank or field not in ("text", "id")):
-                break
-            if (value := follow(record, place.path)) is MISSING:
-                continue
-            self.found.setdefault(field, place)
-            value = _value(field, value, place)
-            if value is None or value == "" or (field == "text" and len(places) > 1 and value.startswith(_WITHHELD)):
-                continue
-            if taken and value != best:
-                if field == "id":
-                    return None
-                rivals = listed(sorted(other.path[0] for other in places if other.rank == place.rank))
-                raise Rejected("no_text", f"the text could be any of {rivals}; choose with --field text=NAME")
-            best, taken = value, place
-        return best
+            if (value := follow(record, place.path)) is not MISSING:
+                self.found.setdefault(field, place)
+                value = _value(field, value, place)
+                is_withheld = field == "text" and len(places) > 1 and (value or "").startswith(_WITHHELD)
+                if value is not None and value != "" and not is_withheld:
+                    return value
+        return None
 
     def _learn(self, record: Record) -> None:
         news = [key for key in record if self.keys.get(key) is None]
@@ -83,7 +78,7 @@ class Picker:
     def _shape(self) -> Any:
         places = self._places(tuple(self.keys))
         nested = any(len(place.path) > 1 for options in places.of.values() for place in options)
-        if nested or places.rivals("text") or places.rivals("id"):
+        if nested or places.rivals:
             return None
         names = {field: places.key(field) if field in places.of else f"absent {field}" for field in FIELDS}
         others = {f"other{n}": key for n, key in enumerate(self.keys) if key not in names.values()}
@@ -101,8 +96,10 @@ class Picker:
         if key == DELETED:
             return Literal["false", "False", ""] | None
         if self.keys[key] is None:  # Its first value will tell whether it holds dates.
-            return Literal[""] | None
-        return str | float | bool | None if key in ENVELOPE_KEYS else Any
+            return Literal[_GAPS] | None
+        if key in ENVELOPE_KEYS:
+            return str | float | bool | None
+        return str | float | bool | dict[str, Any] | None if key in USUAL_ARRAYS else Any
 
 
 def _kind(field: str, places: int) -> Any:
@@ -119,7 +116,7 @@ def _is_date(key: str, value: Any) -> bool | None:
     if meaning(key) or isinstance(value, dict | list | bytes):
         return False
     value = as_json(value, depth=0)
-    return None if value is None or value == "" else holds_date(key, value)
+    return None if value is None or value in _GAPS else holds_date(key, value)
 
 
 def _value(field: str, value: Any, place: Place) -> Any:
@@ -127,7 +124,7 @@ def _value(field: str, value: Any, place: Place) -> Any:
         value = as_json(value)
         return value if field in _DATES else as_string(field, value)
     except Rejected as rejection:
-        firm = place.rank <= _LAST_FIRM_RANK or field == "text" or type(value) is str
+        firm = place.rank <= _LAST_FIRM_RANK or (field == "text" and place.rank <= LAST_BODY_RANK) or type(value) is str
         if field not in _NEVER_AT_FAULT and (firm or rejection.reason == "bad_encoding"):
             raise
         return None

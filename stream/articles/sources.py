@@ -6,6 +6,7 @@ from functools import lru_cache
 _HOST = re.compile(r"\s*(?:[A-Za-z]+:)?//(?:[^/?#@]*@)?(\[[^\]/]+\]|[^/?#:\s]+)")
 # Labels that only say which device a page is for. Any other label may be a site of its own, as on a blog host.
 _EDITION = re.compile(r"(?<![^.])(?:www\d?|m|mobile?|amp|wap|3g|touch)\.(?!(?:com?|org|net)\.\w\w$)(?=[^.]+\.[^.])")
+_LONGEST_START = 500  # Of a URL, up to its path.
 _CACHED_SITES = 1 << 14
 
 # Its links all lead to itself, and its headlines end in " - Publisher".
@@ -18,7 +19,7 @@ def site_of(url: str) -> str:
     >>> site_of("https://amp.Wire.example/7"), site_of("https://ann.blogs.example/"), site_of("http://amp.dev")
     ('wire.example', 'ann.blogs.example', 'amp.dev')
     """
-    return _site(url[: url.find("/", len("https://")) + 1] or url)
+    return _site(url[: url.find("/", len("https://"), _LONGEST_START) + 1 or _LONGEST_START])
 
 
 @lru_cache(_CACHED_SITES)

@@ -59,7 +59,7 @@ def no_header(file: InputFile, rows: Sequence[Header]) -> Exception:
 
 def check_header(file: InputFile, header: Header, mapping: dict[str, str]) -> None:
     "".join(header.cells).encode()  # Raises if the file's encoding is another.
-    if rivals := header.places.rivals("text"):
+    if rivals := header.places.rivals:
         raise file.failure(f"the text could be any of {listed(rivals)}; choose with --field text=NAME")
     for field, name in mapping.items():
         if name and (field not in header.places.of or len(header.places.of[field][0].path) > 1):

@@ -24,7 +24,7 @@ _NOT_LINES = re.compile(
 _STRING_BODY = rb'(?:[^"\\]++|\\.)*+'
 _TO_BRACKET = re.compile(rb'(?:[^"{}\[\]]++|"' + _STRING_BODY + rb'")*+', re.DOTALL)
 _OPEN_STRING = re.compile(rb'"' + _STRING_BODY, re.DOTALL)
-_ARRAY_OF_OBJECTS = re.compile(rb":\s*\[\s*\{")
+ARRAY_OF_OBJECTS = re.compile(rb":\s*\[\s*\{")
 _SEPARATORS = b", \t\r\n"
 
 
@@ -34,7 +34,7 @@ def read(file: InputFile, stream: io.BufferedReader, decoder: Decoder) -> Record
     if stream.peek().startswith(codecs.BOM_UTF8):
         stream.read(len(codecs.BOM_UTF8))
     if file.format != "jsonl" and _NOT_LINES.match(stream.peek()):
-        return _values(iter(partial(stream.read1, _CHUNK_BYTES), b""), decoder.max_bytes)
+        return values(iter(partial(stream.read1, _CHUNK_BYTES), b""), decoder.max_bytes)
     return _lines(stream, decoder.max_bytes)
 
 
@@ -65,10 +65,10 @@ def _long_line(stream: io.BufferedReader, limit: int) -> bytes | Rejected | None
 
 def _room(start: bytes, limit: int) -> int:
     """How large a record that is past the limit may grow. One with an array of objects may hold many articles."""
-    return MAX_DOCUMENT_BYTES if _ARRAY_OF_OBJECTS.search(start) else limit
+    return MAX_DOCUMENT_BYTES if ARRAY_OF_OBJECTS.search(start) else limit
 
 
-def _values(chunks: Iterator[bytes], limit: int) -> Records:
+def values(chunks: Iterator[bytes], limit: int, *, one_array: bool = False) -> Records:
     """The objects at the top of a document, or in an array there. Counting brackets finds where each ends."""
     line, depth, in_array = 1, 0, False
     held: list[bytes] = []  # the value so far; past its room only its measures are kept
@@ -98,11 +98,15 @@ def _values(chunks: Iterator[bytes], limit: int) -> Records:
                 yield line + gap.count(b"\n") - stray.count(b"\n"), Rejected("malformed", "not a JSON object")
             if bracket == b"{" or (bracket == b"[" and in_array):
                 depth = 1
+            elif bracket == b"]" and one_array:
+                return
             elif bracket in b"[]":
                 in_array = bracket == b"["
         line, newlines = line + newlines, 0
         held, size, room = [bracket] if depth else [], depth, limit
-    if depth:
+    if depth and not in_array and size <= room and ARRAY_OF_OBJECTS.search(rest := b"".join(held)):
+        yield line, rest  # A response that was cut short, whose whole articles can be saved.
+    elif depth:
         yield line, Rejected("malformed", "a bracket or quote is never closed, so nothing from here on was read")
     elif in_array:
         yield line, Rejected("malformed", "the file ends before its array does")

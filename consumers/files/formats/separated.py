@@ -91,6 +91,7 @@ def _is_padded(line: str, separator: str) -> bool:
 def _commonest(starts: list[_Start], top: list[str], separators: str) -> _Start:
     """For a table with no header: the separator that splits the most rows alike, from the first line of data."""
     shapes = Counter((start.separator, len(start.cells)) for start in starts if len(start.cells) > 1)
+    paddings = Counter((start.separator, start.padded) for start in starts)
     # Prose is full of commas, but they split its rows unevenly, and leave the quotes inside the cells.
     quotes: Counter[str] = Counter()
     for start in starts:
@@ -102,6 +103,7 @@ def _commonest(starts: list[_Start], top: list[str], separators: str) -> _Start:
             -quotes[start.separator],
             start.separator == "\t",
             -separators.index(start.separator),
+            paddings[start.separator, start.padded],
         ),
     )
     return best._replace(first_line=1, last_line=int(top[0].rstrip().lower() == f"sep={best.separator}"))

@@ -198,3 +198,25 @@ def test_an_archive_that_expands_without_end_is_refused(read):
 def test_content_in_memory():
     first, second = read_content(b"id,text\n1,Rain\n2,\n", "../upload.csv", InputSettings())
     assert (first, type(second)) == (Article("1", text="Rain"), Rejected)
+
+
+@pytest.mark.parametrize("indent", [None, 1])
+def test_a_broken_response_keeps_its_sound_articles(read, indent):
+    items = [{"text": text} for text in ("Rain", "Sun", "Fog")]
+    whole = json.dumps({"status": "ok", "response": {"docs": items}, "more": {"text": "No"}}, indent=indent)
+    for content, texts in (
+        (whole.partition("og")[0], ["Rain", "Sun"]),
+        (whole.replace('"Sun"', "Sun"), ["Rain", "Fog"]),
+    ):
+        articles, reader = read("a.json", content)
+        assert ([article.text for article in articles], reader.rejected > 0) == (texts, True)
+
+
+def test_a_titled_response_is_not_one_article_however_many_come(read):
+    page = json.dumps({"title": "Search", "description": "Results for rain", "results": [{"id": 1, "title": "Rain"}]})
+    assert read("a.jsonl", f"{page}\n" * 3)[0] == [Article("1", "Rain")] * 3
+
+
+def test_lesser_texts_do_not_compete_and_a_gap_hides_no_dates(read):
+    articles, _ = read("a.csv", f"title,snippet,lead_paragraph,when\nRain,Wet,Very wet,N/A\nSun,Dry,,{WHEN}\n")
+    assert [(article.text, article.published_at) for article in articles] == [("Very wet", None), ("Dry", AT)]
