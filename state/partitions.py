@@ -7,13 +7,17 @@ import msgspec
 
 from newsfold.state.namespace import Namespace
 from newsfold.state.scripts import Script
+from newsfold.stream.errors import Unavailable
 
 CLAIM = Script("clock.lua", "partitions.lua")
 MARKS = ("marks:sketches", "marks:buckets")
 
 
-class Fenced(Exception):
+class Fenced(Unavailable):
     """The stored offsets are not what this worker expects: it lost a partition, or Redis rolled back."""
+
+    def __init__(self, message: str = "Redis rolled back or was emptied meanwhile: try again") -> None:
+        super().__init__(message)
 
 
 class Span(msgspec.Struct, frozen=True):

@@ -59,7 +59,7 @@ class Background:
 
     def _merge_stories(self) -> None:
         if enricher := self._pipeline().enricher:
-            metrics.STORIES_MERGED.inc(enricher.merge_stories(now()) or 0)
+            metrics.STORIES_MERGED.inc(enricher.merge_stories(now()))
 
     def _publish_stories(self, stories: StoryPublisher) -> None:
         while stories.step() and not self._stopping():

@@ -22,6 +22,7 @@ OPTIONS = {
     "fetch_max_wait_ms": 100,
     # The most that one partition's backlog can put ahead of another's news.
     "max_partition_fetch_bytes": 1 << 20,
+    "fetch_max_bytes": 1 << 20,
     "metadata_max_age_ms": 30_000,
 }
 

@@ -18,6 +18,7 @@ log = logging.getLogger(__name__)
 
 WINDOW = 1000
 LEAST_JUDGED = 100  # Fewer messages than this say too little about a producer.
+LOGGED_OF_A_BATCH = 20
 SEARCH_SECONDS = 120  # For a valid article. Well within the time after which the group gives a worker up.
 
 
@@ -32,8 +33,7 @@ class DeadLetters:
     def send(self, polled: Polled, decoded: Decoded, partitions: Partitions) -> None:
         """Returns once Kafka has them. Raises, with none sent, if the service should stop instead."""
         for topic in decoded.topics - self._proven:
-            partitions.prove(topic)
-            self._proven.add(topic)
+            self._prove(topic, partitions)
         if self._largest_share is None:
             self._check_topics(decoded, partitions)
         else:
@@ -44,8 +44,11 @@ class DeadLetters:
             headers = letter_headers(message, rejection)
             self._sender.send(self._plan.kafka.dead_letter_topic, message.key, message.value, headers)
         self._sender.flush()
-        for message, rejection in decoded.rejects:
+        for message, rejection in decoded.rejects[:LOGGED_OF_A_BATCH]:
             log.warning("rejected %s/%d offset %d: %s", message.topic, message.partition, message.offset, rejection)
+        if more := len(decoded.rejects[LOGGED_OF_A_BATCH:]):
+            log.warning("rejected %d more, whose reasons are in %s", more, self._plan.kafka.dead_letter_topic)
+        for _, rejection in decoded.rejects:
             metrics.REJECTS[rejection.reason].inc()
 
     def _check_topics(self, decoded: Decoded, partitions: Partitions) -> None:
@@ -57,7 +60,11 @@ class DeadLetters:
             if self._rejected[topic] >= LEAST_JUDGED:
                 if not (partitions.is_proven(topic) or self._holds_an_article(topic)):
                     raise _stop(f"{topic} has never given a valid article, only such as: {rejection}")
-                self._proven.add(topic)
+                self._prove(topic, partitions)
+
+    def _prove(self, topic: str, partitions: Partitions) -> None:
+        partitions.prove(topic)
+        self._proven.add(topic)
 
     def _holds_an_article(self, topic: str) -> bool:
         messages = self._broker.read(self._broker.first_offsets([topic]), self._broker.end_offsets([topic]))

@@ -1,7 +1,9 @@
 import json
+import time
 
 import pytest
 
+from tests.consumers.registry.registry import ARTICLE, avro, running_registry
 from tests.deployment import ids_of, newsfold
 from tests.news import report
 from tests.servers.process import wait_until
@@ -18,7 +20,7 @@ MAPPING = ["--field", "text=parts.0"]
 
 
 def letters(site, count):
-    wait_until(lambda: len(site.messages(site.kafka.dead_letter_topic)) >= count, "the dead letters")
+    wait_until(lambda: len(site.messages(site.kafka.dead_letter_topic)) >= count, "the dead letters", 60)
     return site.messages(site.kafka.dead_letter_topic)
 
 
@@ -74,3 +76,17 @@ def test_resend_brings_dead_letters_back_once_and_undoes_nothing_later(site):
     a, b, rewritten, *gone = site.lookup(ids).values()
     assert b and a == rewritten and gone == [None, None]
     assert "sent 0 messages" in resend()
+
+
+def test_a_schema_registry_that_is_away_pauses_the_work_and_makes_no_dead_letters(site):
+    with running_registry() as registry:
+        service = site.service("--copies-only", "--schema-registry", registry.url).start()
+        registry.status = 503
+        site.send_raw([(b"7", registry.add(ARTICLE) + avro(ARTICLE, {"id": "7", "title": "Rain", "text": None}))])
+        wait_until(lambda: service.metric('paused{cause="registry_unavailable"}'), "the pause")
+        for _ in range(15):  # It stays unready from one try to the next.
+            time.sleep(0.1)
+            assert "registry" in service.get("/readyz")[1]
+        registry.status = None
+        site.settle(["7"])
+    assert not any(site.broker.end_offsets([site.kafka.dead_letter_topic]).values())

@@ -100,7 +100,7 @@ def test_posted_articles_go_through_the_input_topic(site):
     reply = httpx.post(
         f"http://{service.address}/v1/articles", json=records, headers=headers, timeout=60, trust_env=False
     )
-    assert [(result["id"], result["status"]) for result in reply.json()] == [
+    assert [(result["id"], result["status"]) for result in reply.json()["items"]] == [
         ("a", "new"),
         ("b", "new"),
         ("a", "unchanged"),
