@@ -20,8 +20,8 @@ OPTIONS = {
     "heartbeat_interval_ms": 1_000,
     # A broker answers as soon as there is a message. This only delays a seek or a resume.
     "fetch_max_wait_ms": 100,
-    # The most that one partition's backlog can put ahead of another's news.
-    "max_partition_fetch_bytes": 1 << 20,
+    # The most that one partition's backlog can put ahead of another's news. Partitions take turns to come first.
+    # The library copies a reply several times, and larger ones would be fresh pages each time.
     "fetch_max_bytes": 1 << 20,
     "metadata_max_age_ms": 30_000,
 }

@@ -1,19 +1,20 @@
 """A worker's batches: one is sketched while Redis applies the one before, and Kafka takes the results of a third."""
 
-import time
 from collections import Counter
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from concurrent.futures import Future, ThreadPoolExecutor
 from contextlib import ExitStack, closing, suppress
 from typing import NamedTuple
 
 from newsfold.consumers import metrics
 from newsfold.consumers.corrections.apply import apply_corrections
-from newsfold.consumers.kafka.broker import Broker, Offsets
-from newsfold.consumers.pipeline.batch import Batch, Prepared
+from newsfold.consumers.kafka.broker import Broker
+from newsfold.consumers.pipeline.batch import Batch, Outcome, Prepared
+from newsfold.consumers.pipeline.overlap import apply_overlapping
 from newsfold.consumers.pipeline.pipeline import Pipeline
 from newsfold.consumers.service.dead_letters import DeadLetters
 from newsfold.consumers.service.intake import Intake, Polled
+from newsfold.consumers.service.lookout import Look, Lookout
 from newsfold.consumers.service.messages import Decoded, MessageReader, read_corrections
 from newsfold.consumers.service.origins import Origins
 from newsfold.consumers.service.publisher import Publisher
@@ -28,14 +29,7 @@ from newsfold.stream.errors import Unavailable
 
 IDLE_WAIT_MS = 100  # How soon an idle worker notices a stop, or changes that commands have made.
 JOIN_WAIT_MS = 20
-LOOK_SECONDS = 1  # Between looks at the topics, the lag and the stored offsets.
-LATE_LOOK_SECONDS = 2  # A look that takes longer is waited for, so that the worker says that Kafka is slow.
 UNPUBLISHED_BATCHES = 2  # More would only pile up in Redis.
-
-
-class Look(NamedTuple):
-    ends: Offsets  # Of the topics that are read.
-    marks: str  # See Partitions.published.
 
 
 class InFlight(NamedTuple):
@@ -48,6 +42,7 @@ class Flow:
         self, plan: Plan, namespace: Namespace, broker: Broker, pulse: Pulse, stopping: Callable[[], bool]
     ) -> None:
         self._plan, self._namespace, self._broker, self._pulse = plan, namespace, broker, pulse
+        self._stopping = stopping
         self._resources = stack = ExitStack()
         self._origins, self._reader = Origins(broker, plan), MessageReader(plan.inputs, plan.registry)
         self.intake = stack.enter_context(closing(Intake(broker, self._origins)))
@@ -55,8 +50,7 @@ class Flow:
         results = stack.enter_context(broker.sender(stopping))
         self._publisher = stack.enter_context(closing(Publisher(namespace, broker, results)))
         self._sketcher = stack.enter_context(ThreadPoolExecutor(1, "sketcher"))
-        self._looker = stack.enter_context(ThreadPoolExecutor(1, "looker"))
-        self._looking: Future[Look] | None = None
+        self._lookout = stack.enter_context(closing(Lookout(broker, self._origins)))
         self._in_flight: InFlight | None = None
         self._claimed = False
         self.has_progressed = False  # Since it resumed, it has applied messages or found none waiting.
@@ -82,7 +76,7 @@ class Flow:
 
     def let_go(self) -> None:
         """What is in flight has changed nothing yet, and is read again."""
-        self._in_flight, self._looking, self._claimed, self.has_progressed = None, None, False, False
+        self._in_flight, self._claimed, self.has_progressed = None, False, False
         self.intake.release()
 
     def resume(self, pipeline: Pipeline) -> None:
@@ -96,44 +90,41 @@ class Flow:
         if names := [span.partition for span in self.intake.spans.values()]:
             self._pulse.begin("checking its last results in Kafka")
             self._publisher.repair(self._partitions.published(names))
-        self._next_look = time.monotonic() + LOOK_SECONDS
-        self._finish(self._begin(None, self._look()))
+        self._apply(self._begin(None, self._lookout.look_now()))
         self._claimed = True
 
     def advance(self) -> None:
-        earlier, self._in_flight = self._in_flight, None
-        look = self._finished_look()
-        self._pulse.begin("reading from Kafka")
-        polled = self.intake.poll(0 if earlier or look else IDLE_WAIT_MS)
-        if self.intake.rebalanced:
-            return
-        if polled or look:
-            self._in_flight = self._begin(polled, look)
-        if earlier:
-            self._finish(earlier)
-            if earlier.work.result()[0].batch.published:
-                self.intake.commit(earlier.polled.spans)  # For those who watch the group's lag.
-        elif not polled:
+        """Take one batch through or, in a backlog, as many as wait. Only then is it worth delaying one for the next."""
+        if self.intake.is_behind and not self._pulse.trouble:
+            for prepared, outcome in apply_overlapping(self._pipeline, self._backlog()):
+                self._conclude(prepared, outcome)
+        elif earlier := self._poll():
+            self._apply(earlier)
+        elif not (self._in_flight and self._in_flight.polled.messages):
             self._publish(behind=1)
 
     def close(self) -> None:
         self._resources.close()
 
-    def _finished_look(self) -> Look | None:
-        """Kafka is asked on a thread, so that no batch waits for it."""
-        late = time.monotonic() - self._next_look
-        if not self._looking and late > 0:
-            self._looking, self._next_look = self._looker.submit(self._look), time.monotonic()
-        elif self._looking and (self._looking.done() or late > LATE_LOOK_SECONDS):
-            self._pulse.begin("waiting for Kafka to describe its topics")
-            look, self._looking = self._looking.result(), None
-            self._next_look = time.monotonic() + LOOK_SECONDS
-            return look
-        return None
+    def _backlog(self) -> Iterator[Prepared]:
+        while self.intake.is_behind and not (self.intake.rebalanced or self._stopping()):
+            if earlier := self._poll():
+                yield self._clear(earlier)
+            elif not self._in_flight:
+                return
 
-    def _look(self) -> Look:
-        self._origins.check()
-        return Look(self._broker.end_offsets(self._origins.topics), self._publisher.marks())
+    def _poll(self) -> InFlight | None:
+        """Begin to sketch the next batch, and give the one before."""
+        earlier, self._in_flight = self._in_flight, None
+        self._pulse.begin("waiting for Kafka to describe its topics")
+        look = self._lookout.due()
+        self._pulse.begin("reading from Kafka")
+        polled = self.intake.poll(0 if earlier or look else IDLE_WAIT_MS)
+        if self.intake.rebalanced:
+            return None
+        if polled or look:
+            self._in_flight = self._begin(polled, look)
+        return earlier
 
     def _begin(self, polled: Polled | None, look: Look | None) -> InFlight:
         """After a look, the batch speaks for every partition, even if it is empty."""
@@ -160,22 +151,34 @@ class Flow:
         metrics.UNREADABLE_DATES.inc(self._reader.unreadable_dates - dates_before)
         return decoded, self._pipeline.prepare(decoded.batch)
 
-    def _finish(self, flight: InFlight) -> None:
+    def _apply(self, flight: InFlight) -> None:
+        prepared = self._clear(flight)
+        self._conclude(prepared, self._pipeline.apply(prepared))
+
+    def _clear(self, flight: InFlight) -> Prepared:
+        """All that must be done before the commit moves the offsets."""
         self._pulse.begin("decoding and sketching a batch")
         decoded, prepared = flight.work.result()
         self._pulse.begin("waiting for Kafka to take dead letters")
-        self._dead_letters.send(flight.polled, decoded, self._partitions)  # 1. Before the offset moves past them.
+        self._dead_letters.send(flight.polled, decoded, self._partitions)
         self._pulse.begin("waiting for Redis to apply a batch")
         refuse_past(self._namespace, self._plan.recipe.keep.max_memory)
         apply_corrections(self._pipeline, decoded.corrections, now())
-        outcome = self._pipeline.apply(prepared)  # 2. State, outbox and offsets, at once.
+        return prepared
+
+    def _conclude(self, prepared: Prepared, outcome: Outcome) -> None:
+        """The commit has stored the batch, its offsets and its place in the outbox."""
+        batch = prepared.batch
         for status, count in Counter(filter(None, outcome.statuses)).items():
             metrics.ARTICLES[status].inc(count)
         metrics.CANDIDATES.inc(outcome.candidates)
         metrics.LINKS.inc(outcome.links)
-        answered = [time for time, status in zip(decoded.batch.received, outcome.statuses, strict=True) if status]
-        self._publish(UNPUBLISHED_BATCHES, answered)  # 3. Results.
-        self.has_progressed |= bool(flight.polled.messages)
+        answered = [time for time, status in zip(batch.received, outcome.statuses, strict=True) if status]
+        self._publish(UNPUBLISHED_BATCHES, answered)
+        if batch.published and self._claimed:
+            self.intake.commit(batch.spans)
+        self.has_progressed |= any(span.start < span.stop for span in batch.spans)
+        self._pulse.begin("waiting for Redis to apply a batch")
 
     def _publish(self, behind: int, received: list[int] | None = None) -> None:
         self._pulse.begin("waiting for Kafka to take results")

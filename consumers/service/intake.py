@@ -38,6 +38,7 @@ class Intake(ConsumerRebalanceListener):  # type: ignore[misc]
         self._left_at = 0.0
         self._stuck: Counter[tuple[TopicPartition, int]] = Counter()
         self._ran_dry = False
+        self._ends: Offsets = {}
 
     def on_partitions_revoked(self, revoked: Any) -> None:
         if self.in_group:
@@ -84,12 +85,20 @@ class Intake(ConsumerRebalanceListener):  # type: ignore[misc]
         idle = {part: self._advance(part, span.stop) for part, span in self.spans.items() if part not in spans}
         return Polled(messages, spans | idle)
 
-    def commit(self, spans: dict[TopicPartition, Span]) -> None:
+    def commit(self, spans: list[Span]) -> None:
+        """For those who watch the group's lag."""
         if not self.rebalanced:
-            self._consumer.commit_soon({part: max(span.linked, span.stop) for part, span in spans.items()})
+            parts = {span.partition: part for part, span in self.spans.items()}
+            self._consumer.commit_soon({parts[span.partition]: max(span.linked, span.stop) for span in spans})
+
+    @property
+    def is_behind(self) -> bool:
+        """Whether more than a batch waits, of the messages that Kafka held at the last look."""
+        return sum(max(0, self._ends.get(part, 0) - span.stop) for part, span in self.spans.items()) > BATCH_SIZE
 
     def lag(self, ends: Offsets) -> int:
         """How many messages wait. Raises if they keep waiting, since a consumer that is stuck is merely silent."""
+        self._ends = ends
         waiting = {(part, span.stop): ends.get(part, 0) - span.stop for part, span in self.spans.items()}
         self._stuck = Counter({at: self._stuck[at] + self._ran_dry for at, count in waiting.items() if count > 0})
         self._ran_dry = False

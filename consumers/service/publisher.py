@@ -44,11 +44,6 @@ class Publisher:
     def close(self) -> None:
         self._thread.shutdown()
 
-    def marks(self) -> str:
-        """The end of the results topic, to be stored with the offsets."""
-        ends = self._broker.end_offsets([self._topics.results_topic])
-        return encode({part.partition: offset for part, offset in ends.items()}).decode()
-
     def repair(self, marks: list[dict[int, int]]) -> None:
         """Results past the stored marks may rest on writes that Redis has lost. Outrank those that are wrong."""
         if not marks:

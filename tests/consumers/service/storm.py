@@ -6,7 +6,7 @@ from collections import Counter
 from contextlib import suppress
 
 import newsfold
-from newsfold.state.connection import plain_errors
+from newsfold.state.connection import plain_errors, primaries
 from newsfold.state.models.lessons import lesson_backlog
 from newsfold.state.models.status import model_status
 from newsfold.state.verify.verify import findings
@@ -30,6 +30,8 @@ class Round:
         self._rest = []
 
     def begin(self, lossy=False):
+        with self._index.connected() as namespace:
+            primaries(namespace.client)  # Or a correction would be the first command to meet a dead node.
         self._newsroom.correct(self._index)
         if lossy:  # A correction is only as durable as Redis until it is journalled.
             wait_until(self._site.is_drained, "the journal")
@@ -66,7 +68,6 @@ def storm(folder, kafka, store, kinds, seed=0, hurried=True, tell=lambda line: N
                 wrong["labels not learned" if short > unlearned else "labels learned twice"] = abs(short - unlearned)
             struck[kind] += 1
             tell(f"{kind}: {wrong or 'recovered'} after {time.monotonic() - started:.0f} s")
-            _patiently(index.lookup, ["a0"], url=url)  # Its connections may be stale too.
         if logs := [str(s.log) for s in site.services if "Traceback" in s.log.read_text()]:
             wrong["tracebacks"] = logs
         return {"faults": dict(struck), "sent": dict(newsroom.counts), "wrong": wrong}
