@@ -5,6 +5,7 @@ with other labels. A word speaks for the label by the log ratio of the two. An e
 the model errs on it, which spends the counts on what tells labels apart.
 """
 
+import math
 from typing import NamedTuple
 
 import numpy as np
@@ -54,7 +55,10 @@ class NaiveBayes:
     def learn(self, vectors: csr_array, labels: NDArray[np.intp], words: int) -> Scores:
         """Learn the examples in turn, given the vocabulary's size. Returns each one's scores just before."""
         tables = self.counts, self._totals, self.weights
-        found: Scores = _learn(*tables, self._tuning, words, vectors.indptr, vectors.indices, vectors.data, labels)
+        examples = vectors.indptr, vectors.indices & (len(self.weights) - 1), vectors.data, labels
+        found = np.zeros((len(labels), self.weights.shape[1]))
+        scratch = np.empty(self._totals.shape), np.empty(vectors.nnz, np.float32)
+        _learn(*tables, self._tuning, words, *examples, *scratch, found)
         return found
 
     def offsets(self, words: int) -> NDArray[np.float64]:
@@ -73,57 +77,29 @@ class NaiveBayes:
 
 def scores(weights: Table, offsets: NDArray[np.float64], vectors: csr_array) -> Scores:
     """Log scores. With no rivals counted, each is the log of the textbook's joint probability."""
-    found: Scores = _scores(weights, offsets, vectors.indptr, vectors.indices, vectors.data)
+    rows = vectors.indices & (len(weights) - 1)
+    folded = csr_array((vectors.data, rows, vectors.indptr), shape=(vectors.shape[0], len(weights)))
+    found: Scores = offsets[0] + folded.sum(axis=1)[:, None] * offsets[1] + folded @ weights
     return found
 
 
+# The kernels below are plain loops, since each kind of array expression takes numba long to compile.
 Ints = NDArray[np.int32]
 Floats = NDArray[np.float64]
 
 
-@kernel()
+@kernel(allocates=False)
 def _set_offsets(totals: Floats, tuning: Tuning, words: int, offsets: Floats) -> None:
-    spread, everything = tuning.smoothing * words, totals[0].sum()
+    spread, everything = tuning.smoothing * words, 0.0
+    for label in range(totals.shape[1]):
+        everything += totals[0, label]
     for label in range(totals.shape[1]):
         own, rival = totals[0, label], totals[1, label]
-        offsets[0, label] = tuning.prior_weight * np.log(own / everything) if own > 0 else NEVER
-        offsets[1, label] = np.log((rival + spread) / (own + spread) / words)
+        offsets[0, label] = tuning.prior_weight * math.log(own / everything) if own > 0 else NEVER
+        offsets[1, label] = math.log((rival + spread) / (own + spread) / words)
 
 
-@kernel()
-def _score(weights: Table, offsets: Floats, features: Ints, values: Table, found: Floats) -> None:
-    mass = values.sum()
-    sums = np.zeros(len(found), np.float32)
-    for place in range(len(features)):
-        row, value = np.uint64(features[place] & (len(weights) - 1)), values[place]
-        for label in range(np.uint64(len(sums))):
-            sums[label] += value * weights[row, label]
-    for label in range(len(found)):
-        found[label] = offsets[0, label] + mass * offsets[1, label] + sums[label]
-
-
-@kernel()
-def _scores(weights: Table, offsets: Floats, ends: Ints, features: Ints, values: Table) -> Floats:
-    found = np.empty((len(ends) - 1, weights.shape[1]))
-    for article in range(len(found)):
-        start, end = ends[article], ends[article + 1]
-        _score(weights, offsets, features[start:end], values[start:end], found[article])
-    return found
-
-
-@kernel(error_model="numpy")
-def _count(counts: Table, weights: Table, tuning: Tuning, side: int, label: int, features: Ints, values: Table) -> None:
-    # Two loops: with no logarithm between them, the first one's many cache misses overlap.
-    smoothing, rows = np.float32(tuning.smoothing), features & (len(weights) - 1)
-    ratios = np.empty(len(rows), np.float32)
-    for place, row in enumerate(rows):
-        counts[side, row, label] += values[place]
-        ratios[place] = (counts[0, row, label] + smoothing) / (counts[1, row, label] + smoothing)
-    for place, row in enumerate(rows):
-        weights[row, label] = np.log(ratios[place])
-
-
-@kernel()
+@kernel(allocates=False, error_model="numpy")
 def _learn(
     counts: Table,
     totals: Floats,
@@ -131,26 +107,41 @@ def _learn(
     tuning: Tuning,
     words: int,
     ends: Ints,
-    features: Ints,
+    rows: Ints,
     values: Table,
     labels: NDArray[np.intp],
-) -> Floats:
-    found, offsets = np.empty((len(labels), weights.shape[1])), np.empty(totals.shape)
-    for article, truth in enumerate(labels):
-        start, end = ends[article], ends[article + 1]
+    offsets: Floats,
+    ratios: Table,
+    found: Floats,
+) -> None:
+    """`offsets` and `ratios` are scratch space. `found` starts as zeros."""
+    smoothing, classes = np.float32(tuning.smoothing), weights.shape[1]
+    for article in range(len(labels)):
+        start, end, mass, best, whole = ends[article], ends[article + 1], 0.0, -math.inf, 0.0
+        for at in range(start, end):
+            row, value, mass = np.uint64(rows[at]), values[at], mass + values[at]
+            for label in range(np.uint64(classes)):
+                found[article, label] += value * weights[row, label]
         _set_offsets(totals, tuning, words, offsets)
-        _score(weights, offsets, features[start:end], values[start:end], found[article])
-        belief = np.exp(SHARPNESS * (found[article] - found[article].max()))
-        belief /= belief.sum()
-        for label in range(len(belief)):
-            if label == truth:
-                side, error = 0, max(1 - belief[label], LEAST_WEIGHT)
-                if not tuning.corrected or totals[0, label] == 0:
-                    error = 1.0
-            elif tuning.corrected and belief[label] > LEAST_WEIGHT and totals[0, label] > 0:
-                side, error = 1, belief[label]
+        for label in range(classes):
+            found[article, label] += offsets[0, label] + mass * offsets[1, label]
+            best = max(best, found[article, label])
+        for label in range(classes):
+            whole += math.exp(SHARPNESS * (found[article, label] - best))
+
+        for label in range(classes):
+            belief = math.exp(SHARPNESS * (found[article, label] - best)) / whole
+            corrects = tuning.corrected and totals[0, label] > 0
+            if label == labels[article]:
+                side, error = 0, max(1 - belief, LEAST_WEIGHT) if corrects else 1.0
+            elif corrects and belief > LEAST_WEIGHT:
+                side, error = 1, belief
             else:
                 continue
-            totals[side, label] += error * values[start:end].sum()
-            _count(counts, weights, tuning, side, label, features[start:end], np.float32(error) * values[start:end])
-    return found
+            totals[side, label] += error * mass
+            # Two loops: with no logarithm between them, the first one's many cache misses overlap.
+            for at in range(start, end):
+                counts[side, rows[at], label] += np.float32(error) * values[at]
+                ratios[at] = (counts[0, rows[at], label] + smoothing) / (counts[1, rows[at], label] + smoothing)
+            for at in range(start, end):
+                weights[rows[at], label] = math.log(ratios[at])

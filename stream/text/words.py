@@ -40,8 +40,12 @@ class Terms:
 
     def spell_entries(self, entries: NDArray[np.integer]) -> list[str]:
         """The words behind these places in `counts.data`."""
-        spans = zip(self.mentions["start"][entries].tolist(), self.mentions["length"][entries].tolist(), strict=True)
-        return [self.text[start : start + length].tobytes().decode("utf-32-le") for start, length in spans]
+        # One string with a line for each word is decoded far sooner than each word alone.
+        starts, lengths = self.mentions["start"][entries], self.mentions["length"][entries].astype(np.intp) + 1
+        ends = lengths.cumsum()
+        points = self.text[np.arange(lengths.sum()) + (starts - ends + lengths).repeat(lengths)]
+        points[ends - 1] = ord("\n")
+        return points.tobytes().decode("utf-32-le").split("\n")[:-1]
 
 
 class Segmenter:
