@@ -18,6 +18,7 @@ from newsfold.stream.errors import NewsfoldError, UsageError
 
 _SEPARATORS = {".csv": ",", ".tsv": "\t"}
 _PARQUET = ".parquet"
+_OWN_STREAMS = ("/dev", "/dev/fd", "/proc/self/fd")  # Where /dev/stdout and its like are, which must not be replaced.
 _NOT_WRITTEN = {".xlsx", ".xls", ".ods", ".gz", ".bz2", ".xz", ".zst", ".zip"}
 
 
@@ -78,7 +79,7 @@ class Output:
 @contextmanager
 def _replacing(path: Path) -> Iterator[IO[bytes]]:
     """A file that takes the place of `path` if the block succeeds, with its permissions."""
-    if path.exists() and (not path.is_file() or path.is_relative_to("/dev")):  # A pipe, or a name for one's own output.
+    if path.exists() and (not path.is_file() or str(path.parent) in _OWN_STREAMS):
         with path.open("wb") as file:
             yield file
         return

@@ -11,11 +11,12 @@ import msgspec
 
 from newsfold.consumers.registry.settings import RegistrySettings
 from newsfold.stream.articles.article import Article, Deletion
-from newsfold.stream.articles.decode import Decoder, Unnamed
+from newsfold.stream.articles.decode import Decoder
 from newsfold.stream.articles.fields import KAFKA_KEY
-from newsfold.stream.articles.rejected import Rejected, oversized
+from newsfold.stream.articles.python_values import as_json
+from newsfold.stream.articles.rejected import Rejected, Unnamed, oversized
 from newsfold.stream.articles.settings import MAX_LENGTHS, InputSettings
-from newsfold.stream.articles.values import as_json, as_string, parse_json
+from newsfold.stream.articles.values import as_string, parse_json
 from newsfold.stream.errors import UsageError
 
 if TYPE_CHECKING:

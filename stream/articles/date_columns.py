@@ -18,7 +18,7 @@ _PUBLICATION = r"\bpub|posted|issued|released|发布|发表|發布|發佈|公開
 _OTHER_EVENT = (
     r"crawl|scrap|fetch|download|collect|retriev|ingest|import|export|insert|index|pars|process|extract|access|load"
     r"|updat|modif|edit|delet|expir|embargo|birth|death|event|start|deadline|\b(?:end|due|until|user|author)\b"
-    "|抓取|爬取|采集|採集|入库|更新|修改|取得|収集|수집|수정|크롤"
+    "|抓取|爬取|采集|採集|入库|更新|修改|取得|収集|수집|수정|크롤|스크래|업데이트"
 )
 
 

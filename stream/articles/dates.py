@@ -5,8 +5,9 @@ import unicodedata
 from contextlib import suppress
 from datetime import UTC, datetime, tzinfo
 
+from newsfold.stream.articles.python_values import as_json
 from newsfold.stream.articles.rejected import quoted
-from newsfold.stream.articles.values import as_json, inner
+from newsfold.stream.articles.values import inner
 from newsfold.stream.clock import EPOCH, MILLISECOND
 from newsfold.stream.errors import UsageError
 

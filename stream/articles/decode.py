@@ -1,9 +1,7 @@
 """A record to an article or a deletion, or to the reason why it is neither."""
 
-import re
 from collections.abc import Iterable, Mapping
 from contextlib import suppress
-from functools import lru_cache
 from itertools import count, takewhile
 from operator import itemgetter
 from typing import Any
@@ -20,17 +18,15 @@ from newsfold.stream.articles.languages import language_code
 from newsfold.stream.articles.markup import plain_text
 from newsfold.stream.articles.names import FIELDS
 from newsfold.stream.articles.picker import Picker
-from newsfold.stream.articles.rejected import Rejected, oversized
+from newsfold.stream.articles.python_values import without_gaps
+from newsfold.stream.articles.rejected import Rejected, Unnamed, oversized
 from newsfold.stream.articles.settings import MAX_LENGTHS, InputSettings
-from newsfold.stream.articles.sources import GOOGLE_NEWS, publisher_in, site_of
-from newsfold.stream.articles.values import as_string, mend, overlong, parse_object, spelled_out
+from newsfold.stream.articles.sources import GOOGLE_NEWS, publisher_in, site_of, source_name
+from newsfold.stream.articles.values import as_string, mend, overlong, parse_object, without_brackets
 
 PLAIN_TEXT = "text/plain"
 
-_CUT_MARK = re.compile(r" ?\[\+?\d+ chars\]$")  # Ends the texts of NewsAPI and GNews.
-_LONGEST_CUT_MARK = 20
 _MOST_BYTES_A_CHARACTER = 4
-_CACHED_SOURCES = 1 << 14
 _own_fields = itemgetter(slice(len(FIELDS)))
 _MAX_ID, _MAX_URL, _MAX_TITLE, _MAX_SOURCE, _MAX_LABEL = itemgetter("id", "url", "title", "source", "label")(
     MAX_LENGTHS
@@ -86,7 +82,7 @@ class Decoder:
 
     def convert(self, record: Mapping[Any, Any], position: object, key: bytes | None = None) -> Article:
         """Read a mapping as its JSON would be read. Only its title and text count towards the size limit."""
-        article = self._shape and (self._fitted(record, position) or self._fitted(_without_gaps(record), position))
+        article = self._shape and (self._fitted(record, position) or self._fitted(without_gaps(record), position))
         if not article:
             if not isinstance(record, Mapping):
                 raise Rejected("malformed", f"a record must be a mapping, not {type(record).__name__}")
@@ -149,7 +145,7 @@ class Decoder:
         title, text, url = title or "", text or "", url.strip() if url else ""
         if content_type != PLAIN_TEXT:
             if text and text[-1] == "]":
-                text = _without_brackets(text)
+                text = without_brackets(text)
             if "<" in text or "&" in text:
                 text = plain_text(text)
             if "<" in title or "&" in title:
@@ -161,7 +157,7 @@ class Decoder:
             name = "" if name is None else str(name)
         if not name or name.isspace():
             name = self._stand_in_id(url, position, title + text)
-        source = (source and _source_name(source)) or (site_of(url) if url else "")
+        source = (source and source_name(source)) or (site_of(url) if url else "")
         if source in GOOGLE_NEWS:
             source = publisher_in(title)[:_MAX_SOURCE].strip() or source
         label = (label and label.strip()) or None
@@ -184,36 +180,7 @@ class Decoder:
         return url or f"{mend(f'{self.prefix}{position}')}-{xxh3_64_hexdigest(content.encode())[:12]}"
 
 
-class Unnamed(Rejected):
-    """A deletion whose row does not say which article it means. Its message's key may."""
-
-
-def _without_gaps(record: object) -> object:
-    """pandas leaves a float's NaN in a column of any type."""
-    if not isinstance(record, dict):
-        return record
-    return {key: None if type(value) is float and value != value else value for key, value in record.items()}
-
-
 def _checked(id: str) -> str:
     if len(id) > _MAX_ID:
         raise overlong("id")
     return id
-
-
-def _without_brackets(text: str) -> str:
-    """A text without the mark of where it was cut, or out of the list that a table's cell spells."""
-    if mark := _CUT_MARK.search(text, max(len(text) - _LONGEST_CUT_MARK, 0)):
-        return text[: mark.start()]
-    try:
-        return as_string("text", spelled_out(text))
-    except Rejected:
-        return text
-
-
-@lru_cache(_CACHED_SOURCES)
-def _source_name(source: str) -> str:
-    if len(source) > _MAX_URL:  # Too long for any spelling of a source, and to be cached.
-        raise overlong("source")
-    value = spelled_out(source.strip())
-    return as_string("source", value).strip() if isinstance(value, dict) else source.strip()

@@ -4,8 +4,9 @@ from collections.abc import Collection, Iterator, Mapping
 from typing import Any
 
 from newsfold.stream.articles.fields import find_places, listed
+from newsfold.stream.articles.python_values import as_json
 from newsfold.stream.articles.rejected import Rejected, quoted
-from newsfold.stream.articles.values import as_json, parse_object
+from newsfold.stream.articles.values import parse_object
 
 Record = Mapping[str, Any]
 

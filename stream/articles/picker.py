@@ -10,8 +10,9 @@ from newsfold.stream.articles.date_columns import holds_date
 from newsfold.stream.articles.envelopes import DELETED, ENVELOPE_KEYS, LAST_BODY_RANK, USUAL_ARRAYS, Record
 from newsfold.stream.articles.fields import MISSING, Place, Places, find_places, follow, listed
 from newsfold.stream.articles.names import FIELDS, meaning
+from newsfold.stream.articles.python_values import as_json
 from newsfold.stream.articles.rejected import Rejected
-from newsfold.stream.articles.values import as_json, as_string, mend
+from newsfold.stream.articles.values import as_string, mend
 
 _DATES = ("published_at", "updated_at")
 _NEVER_AT_FAULT = ("content_type", "language")

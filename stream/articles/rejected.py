@@ -21,6 +21,10 @@ class Rejected(NewsfoldError):
         return self.message
 
 
+class Unnamed(Rejected):
+    """A deletion whose row does not say which article it means. Its message's key may."""
+
+
 def undecodable() -> Rejected:
     return Rejected("bad_encoding", "the bytes are not valid text; name a file's encoding with --encoding")
 

@@ -3,6 +3,9 @@
 import re
 from functools import lru_cache
 
+from newsfold.stream.articles.settings import MAX_LENGTHS
+from newsfold.stream.articles.values import as_string, overlong, spelled_out
+
 _HOST = re.compile(r"\s*(?:[A-Za-z]+:)?//(?:[^/?#@]*@)?(\[[^\]/]+\]|[^/?#:\s]+)")
 # Labels that only say which device a page is for. Any other label may be a site of its own, as on a blog host.
 _EDITION = re.compile(r"(?<![^.])(?:www\d?|m|mobile?|amp|wap|3g|touch)\.(?!(?:com?|org|net)\.\w\w$)(?=[^.]+\.[^.])")
@@ -43,3 +46,12 @@ def publisher_in(headline: str) -> str:
 def _site(url: str) -> str:
     match = _HOST.match(url)
     return _EDITION.sub("", match[1].lower().rstrip(".")) if match else ""
+
+
+@lru_cache(_CACHED_SITES)
+def source_name(source: str) -> str:
+    """A source as it was given, or out of the object that a table's cell spells."""
+    if len(source) > MAX_LENGTHS["url"]:  # Too long for any spelling of a source, and to be cached.
+        raise overlong("source")
+    value = spelled_out(source.strip())
+    return as_string("source", value).strip() if isinstance(value, dict) else source.strip()

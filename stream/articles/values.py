@@ -1,23 +1,20 @@
 """The lenient reading of JSON and of each field's value, for records that are not quite clean."""
 
 import json
-import math
 import re
-import time
-from collections.abc import Mapping
 from contextlib import suppress
-from datetime import date, datetime
-from enum import Enum
 from typing import Any
 
 import msgspec
 
+from newsfold.stream.articles.python_values import as_json
 from newsfold.stream.articles.rejected import Rejected, quoted, undecodable
 from newsfold.stream.articles.settings import MAX_LENGTHS
 
 _SURROGATE = re.compile("[\ud800-\udfff]")
 _LARGEST_EXACT_FLOAT = 2**53
-_DEEPEST_VALUE = 4  # No field is read from further in.
+_CUT_MARK = re.compile(r" ?\[\+?\d+ chars\]$")  # Ends the texts of NewsAPI and GNews.
+_LONGEST_CUT_MARK = 20
 _INNER_KEYS = ("value", "rendered", "main", "#text", "$oid", "$date", "$numberLong", "string", "long")
 _SOURCE_KEYS = ("name", "title", "string", "domain", "uri", "href", "url")
 
@@ -50,36 +47,6 @@ def parse_json(raw: bytes) -> Any:
 def mend(text: str) -> str:
     """Text that encodes to UTF-8: each lone surrogate becomes U+FFFD."""
     return _SURROGATE.sub("\ufffd", text)
-
-
-def as_json(value: Any, depth: int = _DEEPEST_VALUE) -> Any:
-    """A Python value as JSON would hold it. What pandas and numpy use for a gap is None.
-
-    >>> as_json([float("nan"), b"caf\\xc3\\xa9", date(2026, 3, 9), time.gmtime(0)])
-    [None, 'café', '2026-03-09', '1970-01-01T00:00:00Z']
-    """
-    if value is None or type(value) in (str, int, bool):
-        return value
-    if type(value).__name__ in ("NAType", "NaTType"):
-        return None
-    if isinstance(value, float):
-        return float(value) if math.isfinite(value) else None
-    if isinstance(value, bytes | bytearray | memoryview):
-        try:
-            return bytes(value).decode()
-        except UnicodeDecodeError:
-            raise undecodable() from None
-    if isinstance(value, date):  # pandas' own method is many times slower.
-        return datetime.isoformat(value) if isinstance(value, datetime) else value.isoformat()
-    if isinstance(value, time.struct_time):
-        return "{:04}-{:02}-{:02}T{:02}:{:02}:{:02}Z".format(*value)
-    if isinstance(value, Mapping):
-        return {str(key): as_json(item, depth - 1) for key, item in value.items()} if depth else {}
-    if isinstance(value, list | tuple | set):
-        return [as_json(item, depth - 1) for item in value] if depth else []
-    if hasattr(value, "tolist"):  # numpy's scalars and arrays
-        return as_json(value.tolist(), depth)
-    return as_json(value.value, depth) if isinstance(value, Enum) else str(value)
 
 
 def inner(value: Any) -> Any:
@@ -127,6 +94,16 @@ def as_string(field: str, value: Any) -> str:
     if isinstance(value, (dict, list)) or (isinstance(value, bool) and field != "label"):
         raise Rejected("bad_field", f"the {field} is not a string; point to one with --field {field}=PATH")
     return mend(value) if isinstance(value, str) else json.dumps(value)
+
+
+def without_brackets(text: str) -> str:
+    """A text without the mark of where it was cut, or out of the list that a table's cell spells."""
+    if mark := _CUT_MARK.search(text, max(len(text) - _LONGEST_CUT_MARK, 0)):
+        return text[: mark.start()]
+    try:
+        return as_string("text", spelled_out(text))
+    except Rejected:
+        return text
 
 
 def overlong(field: str) -> Rejected:
