@@ -46,6 +46,5 @@ class Prepared(msgspec.Struct):
 
 class Outcome(msgspec.Struct):
     statuses: list[Status | None]  # For each row. None: it changed nothing and gets no result.
-    written: list[int] = []
-    candidates: int = 0
-    links: int = 0
+    candidates: int
+    links: int

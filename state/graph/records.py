@@ -11,6 +11,12 @@ COPY, ABRIDGES, ABRIDGED_BY, JOINED = "c", "u", "d", "j"
 REVERSE = {COPY: COPY, ABRIDGES: ABRIDGED_BY, ABRIDGED_BY: ABRIDGES, JOINED: JOINED}
 # An edge's state: it holds a cluster together, does not, or may not because of an editor's separation.
 HELD, LOOSE, REFUSED = "h", "l", "r"
+TIME_DIGITS, TIME_OFFSET = 13, 2**46
+
+
+def sortable(milliseconds: int) -> str:
+    """A time as the lists of members hold it. The same as `sortable` in lua/tallies.lua."""
+    return f"{milliseconds + TIME_OFFSET:0{TIME_DIGITS}x}"
 
 
 class Content(msgspec.Struct, array_like=True, omit_defaults=True, gc=False):

@@ -6,6 +6,7 @@ from typing import NamedTuple
 
 from newsfold.state.graph.commit import Change, Conflict, StoryMerge, StoryMove, commit
 from newsfold.state.graph.read import corrections_made, read_records
+from newsfold.state.graph.records import TIME_DIGITS
 from newsfold.state.graph.standing import all_standing
 from newsfold.state.namespace import Namespace
 from newsfold.state.scripts import Script, chunks
@@ -14,7 +15,6 @@ from newsfold.stream.copies.forest import Forest
 __all__ = ["Regrouped", "StoryMerge", "StoryMove", "earliest_articles", "regroup", "story_sizes", "surviving_stories"]
 
 SIZES = Script("graph/lua/story_sizes.lua", writes=False)
-TIME_DIGITS = 13  # See lua/tallies.lua.
 
 
 class Regrouped(NamedTuple):

@@ -32,9 +32,6 @@ class StoryChanges:
         for some in chunks(ids):
             self._namespace.run(MARK, some)
 
-    def pending(self) -> int:
-        return int(self._namespace.client.zcard(self._key))
-
     def close(self) -> None:
         """Stop following."""
         self._namespace.client.hdel(self._namespace.key("story-readers"), self._reader)

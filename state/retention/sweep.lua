@@ -45,6 +45,7 @@ end
 local anything_stored = call('EXISTS', 'articles') == 1
 write_many('HDEL', P .. 'redirects', take('redirect-times', '-inf', anything_stored and before or '+inf'))
 take('deleted', '-inf', before)
+redis.call('UNLINK', P .. 'story-sizes', P .. 'story-latest') -- Only format 1 kept these.
 -- These scores are microseconds, or 0 for a story that a new reader has yet to see.
 for _, reader in ipairs(call('HKEYS', 'story-readers')) do take('story-changes:' .. reader, '(0', before .. '000') end
 

@@ -7,7 +7,7 @@ from typing import Any
 import msgspec
 
 from newsfold.state.graph.commit import finish_work
-from newsfold.state.graph.records import decode_node, decode_record, decode_summary
+from newsfold.state.graph.records import TIME_DIGITS, decode_node, decode_record, decode_summary, sortable
 from newsfold.state.index.sketches import REF_BYTES
 from newsfold.state.layout import existing_layout
 from newsfold.state.namespace import Namespace
@@ -67,12 +67,14 @@ def _check_lookup(namespace: Namespace, stored: Stored) -> Iterator[Finding]:
 def _check_lists(namespace: Namespace, stored: Stored) -> Iterator[Finding]:
     records = stored.records.values()
     sizes = {id: summary.size for id, summary in stored.summaries.items()}
-    stories = Counter(record.story for record in records if record.story)
-    for key, expected in (("members", sizes), ("dated", sizes), ("story-members", stories)):
+    for key in ("members", "dated"):
         listed = Counter(place.partition(b"\0")[0].decode() for place in _sorted_set(namespace, key))
-        yield from _differences(f"{key} lists as many articles as there are", listed, expected)
-    story_sizes = {id.decode(): size for id, size in _sorted_set(namespace, "story-sizes").items()}
-    yield from _differences("each story's size is right", story_sizes, stories)
+        yield from _differences(f"{key} lists as many articles as there are", listed, sizes)
+    places = (place.decode().partition("\0") for place in _sorted_set(namespace, "story-members"))
+    members = {(rest[TIME_DIGITS:], story, rest[:TIME_DIGITS]) for story, _, rest in places}
+    expected = {(id, r.story, sortable(r.content.dated)) for id, r in stored.records.items() if r.story}
+    for id, _, _ in members ^ expected:
+        yield Finding("story-members lists each article under its story and date", id)
     topic_sizes = {id: int(size) for id, size in _fields(namespace, "topic-sizes")}
     topics = Counter(record.content.topic for record in records if record.content.topic)
     yield from _differences("each topic's size is right", topic_sizes, topics)

@@ -33,6 +33,7 @@ CORRECTED = {
     "that an editor labelled": lambda client, key: client.hdel(key("standing"), b"\xfelabel\xffa1"),
     "are watched": lambda client, key: client.hdel(key("corrected"), "c1"),
     "the story that an editor chose": lambda client, key: client.hset(key("redirects"), story_of(client, key), "s1"),
+    "story-members lists": lambda client, key: client.zpopmin(key("story-members")),
     "story that has members": lambda client, key: client.hset(key("redirects"), story_of(client, key), "s1"),
 }
 

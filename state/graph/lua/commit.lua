@@ -41,7 +41,7 @@ end
 local function remove_article(record)
   tallies.count(record, -1)
   records.remove(record)
-  if not job.silent() then call('ZADD', 'deleted', job.now(), record.id) end
+  if not job.terms.silent then call('ZADD', 'deleted', job.terms.now, record.id) end
   later(work.EDIT, 'drop', record.id)
 end
 
@@ -92,7 +92,7 @@ local function apply(change)
   end
   if statuses ~= '' then job.announce('statuses', statuses) end
   if lesson ~= '' then call('XADD', 'lessons', '*', 'data', lesson) end
-  if arrivals ~= '' then call('ZADD', 'arrivals', job.now(), arrivals) end
+  if arrivals ~= '' then call('ZADD', 'arrivals', job.terms.now, arrivals) end
   write_articles(change)
   for _, correction in ipairs(change.corrections) do corrections.record(correction) end
   queue(work.EDIT, 'add', change.mends) -- Before any search for a split, which they are there to prevent.

@@ -27,8 +27,8 @@ function uphold.join(standing)
   local edge = u.edges[v.id]
   if edge and nodes.kind_of(edge) == nodes.JOINED then return end
   standing.edge, standing.stories = edge, standing.stories or {a.story, b.story}
-  if edge then links.unlink(u, v) end
-  nodes.set_edge(u, v, nodes.JOINED, nodes.LOOSE, '')
+  if edge then links.remove(u, v) end
+  nodes.link(u, v, nodes.JOINED, '')
   dbscan.reconsider(u)
   dbscan.reconsider(v)
 end
@@ -37,8 +37,8 @@ function undo.join(standing)
   local a, b = unpack(standing.ids)
   local u, v, edge = nodes.get(a), nodes.get(b), standing.edge
   if not (u and u.edges[b]) then return end
-  links.unlink(u, v)
-  if edge then nodes.set_edge(u, v, nodes.kind_of(edge), nodes.LOOSE, nodes.evidence_of(edge)) end
+  links.remove(u, v)
+  if edge then nodes.link(u, v, nodes.kind_of(edge), nodes.evidence_of(edge)) end
   if not standing.stories then return end
   work.later(work.STORIES, 'restore_story', a, b, standing.stories[1])
   work.later(work.STORIES, 'restore_story', b, a, standing.stories[2])
@@ -158,7 +158,7 @@ function corrections.record(correction)
   local subject, of_copies = subject_of(correction)
   if correction.at <= (tonumber(store.call('HGET', 'corrections', subject)) or -1) then return end
   store.call('HSET', 'corrections', subject, digits(correction.at))
-  store.call('ZADD', 'correction-times', job.now(), subject)
+  store.call('ZADD', 'correction-times', job.terms.now, subject)
   store.call('HINCRBY', 'meta', 'corrections', 1)
   job.announce('correction', cmsgpack.pack(correction))
   if correction.action == 'delete' then

@@ -4,6 +4,7 @@
 -- Gives: standing, reconsider, let_go. Tasks: review, hold.
 
 local clusters = require('clusters')
+local corrected = require('corrected')
 local merge = require('merge')
 local nodes = require('nodes')
 local split = require('split')
@@ -46,6 +47,7 @@ end
 
 local function hold_edge(u, v)
   nodes.set_state(u, v, HELD)
+  if is_core(u) and is_core(v) then return end
   if may_border(v, u) then u, v = v, u end
   if may_border(u, v) then
     u.anchor = v.id
@@ -85,6 +87,7 @@ end
 -- Whether u goes to v's cluster before w's. The one whose id would survive is first. Where editors have
 -- separated articles, u may get only one of the two, and so tries first the one that it is most like.
 local function prefers(u, v, w)
+  if not corrected.any_apart() then return v.cluster ~= w.cluster and merge.outranks(v, w) end
   local to_v = merge.contest(v, nodes.evidence_of(u.edges[v.id]))
   local to_w = merge.contest(w, nodes.evidence_of(u.edges[w.id]))
   return to_v > to_w or to_v == to_w and merge.outranks(v, w)
@@ -92,13 +95,18 @@ end
 
 -- Joins one more cluster at a time.
 function tasks.hold(id)
-  local u, best = nodes.get(id), nil
+  local u, best, choices = nodes.get(id), nil, 0
   if not u then return end
   store.spend(nodes.degree(u) / 3)
   for other, edge in pairs(u.edges) do
     local v = state_of(edge) == LOOSE and nodes.get(other)
     if v and may_hold(u, v) then
-      if u.cluster == v.cluster then hold_edge(u, v) elseif not best or prefers(u, v, best) then best = v end
+      if u.cluster == v.cluster then
+        hold_edge(u, v)
+      else
+        choices = choices + 1
+        if not best or prefers(u, v, best) then best = v end
+      end
     end
   end
   if not best then return end
@@ -110,7 +118,7 @@ function tasks.hold(id)
     hold_edge(u, best)
     merge.unite(u, best)
   end
-  work.later(work.HOLD, 'hold', id)
+  if choices > 1 then work.later(work.HOLD, 'hold', id) end
 end
 
 work.define(tasks)

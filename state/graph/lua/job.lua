@@ -1,27 +1,24 @@
 -- One change and all the work that follows from it, which may take several runs of the script.
 -- Keys: meta, outbox.
--- Gives: clock, resumed, corrections_made; begin, then now, density, silent, folds_sources and began_at;
---   next_sequence; announce, moved, event; save.
+-- Gives: clock, resumed, corrections_made, terms, begin, next_sequence, announce, moved, event, save.
 
 local store = require('store')
 
 local last_clock, last_sequence, stored, publishing, corrections_made =
   unpack(store.read_many('meta', {'clock', 'sequence', 'job', 'publish', 'corrections'}))
-local sequence, terms = tonumber(last_sequence) or 0, stored and cmsgpack.unpack(stored)
-local news = {moved = {}, events = {}}
+local sequence, news = tonumber(last_sequence) or 0, {moved = {}, events = {}}
+local terms = stored and cmsgpack.unpack(stored) or {}
 
 local job = {clock = after(last_clock), resumed = stored and true, corrections_made = tonumber(corrections_made) or 0}
 
+-- What holds for the whole job. Only `begin` writes it.
+job.terms = terms
+
 function job.begin(change, layout)
-  terms = {density = layout.settings.min_pts, now = change.now, silent = change.silent, base = sequence}
+  terms.now, terms.silent, terms.density = change.now, change.silent, layout.settings.min_pts
+  terms.base = sequence -- The last one that was taken before this job.
   terms.folds_sources = (layout.made_in or 1) > 1 -- Format 1 counted each spelling, and its counts must stay true.
 end
-
-function job.now() return terms.now end
-function job.density() return terms.density end
-function job.silent() return terms.silent end
-function job.folds_sources() return terms.folds_sources end
-function job.began_at() return terms.base end
 
 -- Takes `count` sequence numbers, and gives the first.
 function job.next_sequence(count)

@@ -1,6 +1,6 @@
 -- What a change does to the graph: links come, are cut or are tried again, and articles go.
 -- Keys: waiting (by ref: links whose far end is not committed yet).
--- Gives: wake, unlink. Tasks: add, wake, drop, refile, cut, retry.
+-- Gives: wake, remove. Tasks: add, wake, drop, refile, cut, retry.
 
 local clusters = require('clusters')
 local dbscan = require('dbscan')
@@ -19,10 +19,12 @@ local COPY, ABRIDGES, degree, is_core, later = nodes.COPY, nodes.ABRIDGES, nodes
 local links, tasks = {}, {}
 
 local function wanted(u, v, kind, made)
-  local enough = math.max(ENOUGH, job.density())
+  local density = job.terms.density
+  local enough = density > ENOUGH and density or ENOUGH
   if kind == ABRIDGES and u.copies > 0 and degree(v) >= CROWDED then return false end -- It could not be its anchor.
   if kind ~= COPY then return made < enough and degree(kind == ABRIDGES and u or v) < CROWDED end
-  return not is_core(v) or made < (degree(v) < math.max(CROWDED, 2 * enough) and enough or job.density() - 1)
+  if made < density - 1 or not is_core(v) then return true end
+  return made < enough and degree(v) < math.max(CROWDED, 2 * enough)
 end
 
 local function goes_first(a, b)
@@ -42,11 +44,12 @@ local function ready_links(u, ref, offered)
       nodes.touch(u)
     elseif not u.edges[other] then
       local v = nodes.of(far)
-      ready[#ready + 1] =
-        {node = v, kind = kind, evidence = evidence, degree = degree(v), contest = merge.contest(v, evidence)}
+      ready[#ready + 1] = {
+        node = v, role = far.role, kind = kind, evidence = evidence, degree = degree(v), contest = merge.contest(v, evidence),
+      }
     end
   end
-  table.sort(ready, goes_first)
+  if #ready > 1 then table.sort(ready, goes_first) end
   return ready
 end
 
@@ -54,19 +57,24 @@ function tasks.add(id, ref, offered)
   local record = records.get(id)
   if not record or record.ref ~= ref then return end
   local u, made, unsettled = nodes.of(record), {}, {}
+  local nothing_to_review = degree(u) == 0 and not u.rank
   for _, link in ipairs(ready_links(u, ref, offered)) do
     local v = link.node
     local group, before = link.kind .. v.cluster, dbscan.standing(v)
     if wanted(u, v, link.kind, made[group] or 0) then
       if link.kind ~= COPY or is_core(v) then made[group] = (made[group] or 0) + 1 end
-      nodes.set_edge(u, v, link.kind, nodes.LOOSE, link.evidence)
-      local same = dbscan.standing(v) == before
-      later(work.REVIEW, same and 'refresh' or 'review', v.id)
-      if not same then unsettled[#unsettled + 1] = v.id end
+      nodes.link(u, v, link.kind, link.evidence)
+      if dbscan.standing(v) ~= before then
+        later(work.REVIEW, 'review', v.id)
+        unsettled[#unsettled + 1] = v.id
+      elseif link.role ~= 'core' then
+        later(work.REVIEW, 'refresh', v.id)
+      end
     end
   end
+  if nothing_to_review then clusters.refresh(u) else later(work.REVIEW, 'review', id) end
   -- The newcomer goes first, so that it cannot tip the balance between two clusters that it joins.
-  dbscan.reconsider(u)
+  later(work.HOLD, 'hold', id)
   for _, other in ipairs(unsettled) do later(work.HOLD, 'hold', other) end
 end
 
@@ -91,10 +99,9 @@ function tasks.wake(id, ref)
 end
 
 -- Removes the link between two articles that both stay.
-function links.unlink(u, v)
+function links.remove(u, v)
   dbscan.let_go(u, v, nodes.LOOSE)
-  nodes.set_end(u, v.id, nil)
-  nodes.set_end(v, u.id, nil)
+  nodes.unlink(u, v)
 end
 
 function tasks.drop(id)
@@ -105,8 +112,7 @@ function tasks.drop(id)
     left = left - 1
     local v = nodes.get(other)
     local before = dbscan.standing(v)
-    nodes.set_end(u, other, nil)
-    nodes.set_end(v, id, nil)
+    nodes.unlink(u, v)
     if nodes.state_of(edge) == nodes.HELD then split.suspect(v, id) end
     if v.anchor == id or dbscan.standing(v) ~= before then dbscan.reconsider(v) else later(work.REVIEW, 'refresh', other) end
     if v.anchor == id then v.anchor = nil end

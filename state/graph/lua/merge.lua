@@ -55,7 +55,7 @@ function merge.unite(u, v)
     clusters.get(u.cluster).shown = u.id
   end
   -- Nobody has seen an id that was born in this job, so nobody needs telling that it is gone.
-  if records.birth(v.cluster) <= job.began_at() then
+  if records.birth(v.cluster) <= job.terms.base then
     redirects.add(v.cluster, u.cluster)
     job.event({event = 'merged', cluster_id = u.cluster, others = {v.cluster}, pair = pair})
   end

@@ -2,21 +2,22 @@
 -- a string of kind, state and evidence (see Edge in records.py).
 -- Keys: nodes.
 -- Gives: the kinds and states, REVERSE, kind_of, state_of, evidence_of, strength, degree, is_core,
---   get, of, touch, set_end, set_edge, set_state, remove, save.
+--   get, of, touch, link, unlink, set_state, remove, save.
 
 local job = require('job')
 local records = require('records')
 local store = require('store')
 
 local COPY, ABRIDGES, ABRIDGED_BY, JOINED = 'c', 'u', 'd', 'j'
+local HELD, LOOSE, REFUSED = 'h', 'l', 'r'
 local REVERSE = {[COPY] = COPY, [ABRIDGES] = ABRIDGED_BY, [ABRIDGED_BY] = ABRIDGES, [JOINED] = JOINED}
 -- The field of a node that counts its edges of each kind.
 local COUNTER = {[COPY] = 'copies', [ABRIDGES] = 'fuller', [ABRIDGED_BY] = 'shorter', [JOINED] = 'joins'}
 local ARRAY_OF_12 = '\156' -- In MessagePack.
-local sub = string.sub
+local sub, terms = string.sub, job.terms
 
 local nodes = {
-  COPY = COPY, ABRIDGES = ABRIDGES, JOINED = JOINED, REVERSE = REVERSE, HELD = 'h', LOOSE = 'l', REFUSED = 'r',
+  COPY = COPY, ABRIDGES = ABRIDGES, JOINED = JOINED, REVERSE = REVERSE, HELD = HELD, LOOSE = LOOSE, REFUSED = REFUSED,
 }
 local cached, changed = {}, {}
 
@@ -28,7 +29,7 @@ function nodes.state_of(edge) return sub(edge, 2, 2) end
 function nodes.evidence_of(edge) return sub(edge, 3) end
 function nodes.strength(evidence) return tonumber(sub(evidence, 1, 2), 16) or math.huge end -- An editor gives none.
 
-function nodes.is_core(node) return node.copies + 1 >= job.density() or node.joins > 0 end
+function nodes.is_core(node) return node.copies + 1 >= terms.density or node.joins > 0 end
 
 local function packed(n)
   return ARRAY_OF_12 .. cmsgpack.pack(
@@ -80,20 +81,23 @@ function nodes.of(record)
   return cached[record.id]
 end
 
--- Sets or, with nil, removes one end of a link.
-local function set_end(node, other, edge)
-  local old, new = node.edges[other], edge and COUNTER[kind_of(edge)]
-  old = old and COUNTER[kind_of(old)]
-  if old then node[old] = node[old] - 1 end
-  if new then node[new] = node[new] + 1 end
-  node.edges[other] = edge
-  touch(node)
+-- Links two nodes that have no link yet. `kind` is what u is to v.
+function nodes.link(u, v, kind, evidence)
+  local reverse = REVERSE[kind]
+  local ours, theirs = COUNTER[kind], COUNTER[reverse]
+  u.edges[v.id], u[ours] = kind .. LOOSE .. evidence, u[ours] + 1
+  v.edges[u.id], v[theirs] = reverse .. LOOSE .. evidence, v[theirs] + 1
+  touch(u)
+  touch(v)
 end
-nodes.set_end = set_end
 
-function nodes.set_edge(u, v, kind, state, evidence)
-  set_end(u, v.id, kind .. state .. evidence)
-  set_end(v, u.id, REVERSE[kind] .. state .. evidence)
+function nodes.unlink(u, v)
+  local kind = kind_of(u.edges[v.id])
+  local ours, theirs = COUNTER[kind], COUNTER[REVERSE[kind]]
+  u.edges[v.id], u[ours] = nil, u[ours] - 1
+  v.edges[u.id], v[theirs] = nil, v[theirs] - 1
+  touch(u)
+  touch(v)
 end
 
 function nodes.set_state(u, v, state)

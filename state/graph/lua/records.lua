@@ -27,7 +27,7 @@ function records.birth(id) return tonumber(sub(id, 10), 16) end
 
 function records.set_content(record, content)
   local _
-  _, record.ref, record.revision, record.dated, record.source, record.topic, record.arrived, record.received =
+  _, record.ref, record.revision, record.dated, record.source, record.topic, _, record.received =
     unpack_limit(content, CONTENT_FIELDS, sub(content, 1, 1) == LONG and 3 or 1)
   record.content = content
   return record
@@ -35,7 +35,7 @@ end
 
 -- What a cluster counts an article's source as, so that "BBC" and "bbc" are one.
 function records.counted_source(record)
-  if not job.folds_sources() then return record.source end
+  if not job.terms.folds_sources then return record.source end
   return cmsgpack.unpack(record.content)[SOURCE_KEY] or string.lower(record.source)
 end
 

@@ -9,7 +9,7 @@ local redirects = {}
 
 function redirects.add(from, to)
   store.call('HSET', 'redirects', from, to)
-  store.call('ZADD', 'redirect-times', job.now(), from)
+  store.call('ZADD', 'redirect-times', job.terms.now, from)
 end
 
 function redirects.remove(from)

@@ -1,5 +1,5 @@
--- The members and sizes of stories, the sizes of topics, and the news of which stories changed.
--- Keys: story-members ("<story>\0<time><article id>"), story-sizes, story-latest, topic-sizes,
+-- The members of stories, the sizes of topics, and the news of which stories changed.
+-- Keys: story-members ("<story>\0<time><article id>"), topic-sizes,
 --   story-readers, story-changes:<reader> (see story_changes.py).
 -- Gives: sortable, count, mark, save, size, first_members.
 
@@ -9,7 +9,7 @@ local store = require('store')
 local TIME_DIGITS = 13
 
 local tallies = {}
-local places, growth, latest, topic_growth, changed = {}, {}, {}, {}, {}
+local places, topic_growth, changed = {}, {}, {}
 
 -- A time as text that sorts, years before 1970 included.
 function tallies.sortable(milliseconds) return string.format('%013x', milliseconds + 2 ^ 46) end
@@ -25,11 +25,7 @@ function tallies.count(record, step)
   if story == '' then return end
   store.spend(1)
   places[story .. '\0' .. tallies.sortable(record.dated) .. record.id] = step > 0
-  growth[story], changed[story] = (growth[story] or 0) + step, true
-  if step > 0 then
-    -- A date in the future must not pass for the present.
-    latest[story] = math.max(latest[story] or -math.huge, math.min(record.dated, record.arrived))
-  end
+  changed[story] = true
 end
 
 local function save_members()
@@ -42,13 +38,7 @@ local function save_members()
   store.write_many('ZADD', 'story-members', entering)
 end
 
-local function save_sizes()
-  for story, more in pairs(growth) do
-    local size = tonumber(store.call('ZINCRBY', 'story-sizes', more, story))
-    if size <= 0 then store.call('ZREM', 'story-sizes', story) end
-    if size >= 2 and latest[story] then store.call('ZADD', 'story-latest', 'GT', latest[story], story) end
-    if size < 2 and more < 0 then store.call('ZREM', 'story-latest', story) end
-  end
+local function save_topics()
   for topic, more in pairs(topic_growth) do
     if store.call('HINCRBY', 'topic-sizes', topic, more) <= 0 then store.call('HDEL', 'topic-sizes', topic) end
   end
@@ -67,9 +57,9 @@ end
 
 function tallies.save()
   save_members()
-  save_sizes()
+  save_topics()
   save_changes()
-  places, growth, latest, topic_growth, changed = {}, {}, {}, {}, {}
+  places, topic_growth, changed = {}, {}, {}
 end
 
 -- Asks about a story's members, with all that this script has done to them.

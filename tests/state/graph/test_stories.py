@@ -90,7 +90,7 @@ def test_each_reader_gets_every_story_and_then_those_that_change(plane):
     plane.send([point("a1", 0, source="wire"), point("b1", 5)])
     plane.delete(["c1"])
     store_answers(plane.namespace, {"d1": Answers(topic_id="t1")}, plane.now)
-    assert (drained(early), drained(late), early.pending()) == (set("acd"), set("abde"), 0)
+    assert (drained(early), drained(late)) == (set("acd"), set("abde"))
 
 
 def test_a_story_that_changes_while_it_is_in_hand_is_handed_out_again(plane):
