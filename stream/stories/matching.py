@@ -10,10 +10,11 @@ from newsfold.stream.compiling import kernel
 from newsfold.stream.stories.steps import FEATURE_MASK, KEYWORDS, UNIT, UNKNOWN_DAY
 from newsfold.stream.text.counting import FEATURE_BITS
 
-CHANCE = 0.07  # The cosine that similarity counts from.
+CHANCE = 0.065  # The cosine that similarity counts from.
 # What counts against it. A day between two stories counts in full only if the feed was busy meanwhile.
 PER_DAY, BUSY_DAY = 0.05, 200
 PER_YEAR = 0.6
+PLAIN_TEMPLATE = 0.8  # So much of `routine` counts within one source alone. The rest counts across sources too.
 COHESION = 0.45  # About the cosine of two reports of one event.
 
 
@@ -45,10 +46,11 @@ def compare(weights: NDArray[np.uint16], marked: np.void, other: np.void, steps_
     if marked["day"] != UNKNOWN_DAY and other["day"] != UNKNOWN_DAY:
         days = abs(marked["day"] - other["day"])
         against += PER_DAY * min(days, steps_between / BUSY_DAY) + PER_YEAR * days / 365
+    routine = max(min(marked["routine"], other["routine"]) - PLAIN_TEMPLATE, 0.0)
     if marked["source"] == other["source"]:
         one_sided = marked["majority"] / marked["size"] * other["majority"] / other["size"]
-        against += (marked["routine"] + other["routine"]) / 2 * one_sided
-    return cosine, cosine - against
+        routine = max(routine, (marked["routine"] + other["routine"]) / 2 * one_sided)
+    return cosine, cosine - against - routine
 
 
 def length_of_sum(size: NDArray[np.floating]) -> NDArray[np.floating]:

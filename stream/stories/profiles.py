@@ -1,18 +1,21 @@
 """What stories compare: an article's heaviest stems, with its source."""
 
 from collections.abc import Sequence
-from typing import NamedTuple
+from typing import NamedTuple, TypeVar
 
 import numpy as np
 from numpy.typing import NDArray
 from xxhash import xxh3_64_intdigest, xxh32_intdigest
 
 from newsfold.stream.articles.article import Article
+from newsfold.stream.stories.furniture import stock_rise
 from newsfold.stream.stories.stems import MOST_STEMS, Stems
 from newsfold.stream.stories.steps import KEYWORDS, STEP, UNIT
-from newsfold.stream.stories.weighing import Weights, stock_rise
+from newsfold.stream.stories.weighing import Weights
 from newsfold.stream.text.counting import FEATURE_BITS
 from newsfold.stream.text.words import Terms
+
+Value = TypeVar("Value", np.int32, np.float32)
 
 _OPENING = 100  # Characters of the body that go into a fingerprint, with its length.
 
@@ -30,15 +33,15 @@ def fingerprints(articles: Sequence[Article]) -> NDArray[np.int64]:
 
 def profiles(terms: Terms, stems: Stems, weights: Weights, names: NDArray[np.int64], sources: list[str]) -> Profiles:
     """`names` are the articles' fingerprints."""
-    chosen = _strongest(stems, weights.strength)
+    chosen, own = _strongest(stems, weights.strength), weights.furniture
 
-    def of_keywords(values: NDArray[np.generic], padding: int = 0) -> NDArray[np.generic]:
-        return np.append(values, values.dtype.type(padding)).take(chosen)
+    def of_keywords(values: NDArray[Value], padding: int = 0) -> NDArray[Value]:
+        return np.append(values, np.array(padding, values.dtype)).take(chosen)
 
     strength = of_keywords(weights.strength)
     strength /= np.sqrt((strength**2).sum(axis=1) + weights.unsaid**2)[:, None]
-    counted = np.ceil(strength * of_keywords(weights.credit) * UNIT).astype(np.uint32)
-    stock = stock_rise((strength**2 * of_keywords(weights.stock)).sum(axis=1), np.diff(terms.counts.indptr))
+    counted = np.ceil(strength * of_keywords(own.credit) * UNIT).astype(np.uint32)
+    stock = stock_rise((strength**2 * of_keywords(own.stock)).sum(axis=1), np.diff(terms.counts.indptr))
 
     steps = np.zeros(len(names), STEP)
     steps["story"] = steps["article"] = names
@@ -46,7 +49,7 @@ def profiles(terms: Terms, stems: Stems, weights: Weights, names: NDArray[np.int
     steps["keywords"] = counted << FEATURE_BITS | of_keywords(stems.features).astype(np.uint32)
     steps["source"] = [xxh32_intdigest(source.encode()) for source in sources]
     # Articles without a source may come from many, and then their common words are no one's stock.
-    steps["routine"] = weights.routine + stock * np.array([source != "" for source in sources], np.bool_)
+    steps["routine"] = own.routine + stock * np.array([source != "" for source in sources], np.bool_)
     return Profiles(steps, of_keywords(stems.entries, -1))
 
 

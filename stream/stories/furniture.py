@@ -1,0 +1,68 @@
+"""What a source repeats, such as its name, its credits or a template, is no event."""
+
+from typing import NamedTuple
+
+import numpy as np
+from numpy.typing import NDArray
+
+from newsfold.stream.stories.stems import NUMBER, PAIR, Stems
+from newsfold.stream.stories.usage import Usage
+
+Floats = NDArray[np.float32]
+
+CHANCE_USES = 2  # So many uses of a word are put down to chance, or to other words that share its cell.
+FEW_ARTICLES = 20  # Counts out of about this many articles are half believed.
+SLACK = 2  # A source may use a word this many times as often as its language does.
+
+# A source's reports of different events can be one template filled in, as market quotes and dividend notices are.
+# So it takes more for a report to join a story of the same source: a little always,
+SAME_SOURCE = 0.05
+# more by the share of its words that are figures, of which a long one, such as a price, counts several times,
+FEW_FIGURES, PER_FIGURES = 0.15, 4
+LONG_FIGURE, LONG_FIGURE_TIMES = 4, 2.5
+# and more by the share of a short report's weight that is on the source's stock words.
+FEW_STOCK_WORDS, PER_STOCK_WORDS = 0.35, 2
+STOCK_WORD, TELLING_WORD = 3, 5.5  # Inverse frequencies in the source's articles: one in 20, and one in 250.
+SHORT_REPORT, LONG_REPORT = 40, 190  # Distinct words.
+YOUNG_SOURCE = 100  # Articles. Until it has well over this many, its stock words may be those of one big event.
+
+
+class Furniture(NamedTuple):
+    share: Floats  # By stem: the share of articles that its source's use of it is as bad as.
+    credit: Floats  # By stem: how far a match on it counts, from 0 to 1.
+    stock: Floats  # By stem: how far it is one of the source's stock words, from 0 to 1.
+    routine: Floats  # By article: what raises the threshold within its source, before `stock_rise`.
+
+
+def furniture(stems: Stems, share_in_language: Floats, by_language: Usage, by_source: Usage) -> Furniture:
+    # All four are counts over the sources' shorter memory. Cells are shared, so a count can be too high.
+    memory = np.float32(by_source.articles)
+    articles, uses = by_language.group * memory, by_language.holding * memory
+    own_articles = np.minimum(by_source.group * memory, articles)
+    own_uses = np.minimum(np.minimum(by_source.holding * memory, uses), stems.spread(own_articles))
+
+    # A source's habits show only beside other sources.
+    contrast = (articles - own_articles) / (articles - own_articles + FEW_ARTICLES)
+    repeated, expected = own_uses - CHANCE_USES, own_articles / (articles + 1)
+    # Two kinds of word get no credit: those in all of the source's articles, and those that no other source uses.
+    constant = (repeated / stems.spread(own_articles + CHANCE_USES) - share_in_language) * stems.spread(contrast)
+    exclusive = (repeated / (uses + CHANCE_USES) - stems.spread(expected)) * stems.spread(contrast / (1 - expected))
+    own_rarity = np.log(stems.spread(own_articles + YOUNG_SOURCE) / np.maximum(own_uses, 1))
+    return Furniture(
+        share=repeated * stems.spread(contrast / (own_articles + FEW_ARTICLES) / SLACK),
+        credit=(1 - constant.clip(0, 1)) * (1 - exclusive.clip(0, 1) ** 2),
+        stock=((TELLING_WORD - own_rarity) / (TELLING_WORD - STOCK_WORD)).clip(0, 1),
+        routine=SAME_SOURCE * contrast + PER_FIGURES * np.maximum(_share_of_figures(stems) - FEW_FIGURES, 0),
+    )
+
+
+def stock_rise(stock_share: Floats, distinct_words: NDArray[np.int32]) -> Floats:
+    """What an article's weight on stock words adds to its `routine`."""
+    brevity = ((LONG_REPORT - distinct_words) / (LONG_REPORT - SHORT_REPORT)).clip(0, 1).astype(np.float32)
+    return PER_STOCK_WORDS * np.maximum(stock_share * brevity - FEW_STOCK_WORDS, np.float32(0))
+
+
+def _share_of_figures(stems: Stems) -> Floats:
+    times = np.where(stems.letters < LONG_FIGURE, np.float32(1), np.float32(LONG_FIGURE_TIMES))
+    figures, words = stems.counts * (stems.kinds == NUMBER) * times, stems.counts * (stems.kinds != PAIR)
+    return stems.totals(figures) / (stems.totals(words) + CHANCE_USES)
