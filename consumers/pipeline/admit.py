@@ -39,7 +39,7 @@ class Admission(msgspec.Struct):
         change.added, change.refs = list(added), [content.ref for content in added.values()]
         change.stories, change.corrections = [stories[id] for id in added] if stories else [], self.corrections
         attached = Attachments([*added.values()], arrivals=[id for id, write in self.writes.items() if write.fresh])
-        for id, write in self.writes.items() if len(added) < len(self.writes) else ():
+        for id, write in self.writes.items():
             if id not in added:
                 change.edits.append(Edit.of(id, write.before, stories.get(id, "")))
                 attached.contents.append(write.after)
@@ -80,11 +80,8 @@ def _admit_each(prepared: Prepared, contents: list[Content], known: Known) -> Ad
     batch, admission = prepared.batch, Admission(corrections_seen=known.corrections_made)
     writes, deletions = admission.writes, known.deletions
     for row, (id, content) in enumerate(zip(prepared.ids, contents, strict=True)):
-        record, write, special = (
-            known.records.get(id),
-            writes.get(id) or admission.repeats.get(id),
-            batch.special.get(row),
-        )
+        record, special = known.records.get(id), batch.special.get(row)
+        write = writes.get(id) or admission.repeats.get(id)
         latest = write.after if write else record.content if record else None
         status: Status | None = None
         if special is None:

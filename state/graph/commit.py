@@ -55,20 +55,18 @@ class StoryMove(NamedTuple):
 
 
 class Edit(msgspec.Struct, gc=False):
-    """A change to the record that had this sequence, revision and time received (all 0: there was none)."""
+    """A change to the record that had this sequence and this many rewrites (both 0: there was none)."""
 
     id: str
     sequence: int
-    revision: int
-    story: str = ""  # Taken only with a new text.
-    received: int | None = None
-    shows: Shows = "version"
+    rewrites: int
+    story: str  # Taken only with a new text.
+    shows: Shows
 
     @classmethod
     def of(cls, id: str, record: Record | None, story: str = "", shows: Shows = "version") -> Self:
-        if record is None:
-            return cls(id, 0, 0, story, 0, shows)
-        return cls(id, record.sequence, record.content.revision, story, record.content.received, shows)
+        sequence, rewrites = (record.sequence, record.content.rewrites) if record else (0, 0)
+        return cls(id, sequence, rewrites, story, shows)
 
 
 class Change(msgspec.Struct):
@@ -103,6 +101,9 @@ class Attachments(msgspec.Struct):
 def commit(namespace: Namespace, change: Change, attached: Attachments | None = None) -> None:
     """Apply a change whole, and see its work through."""
     attached = attached or Attachments()
+    for edit, content in zip(change.edits, attached.contents[len(change.added) :], strict=True):
+        if content:
+            content.rewrites = edit.rewrites + 1
     arguments = [
         encode(change),
         encode(attached.statuses) if attached.statuses else b"",

@@ -20,7 +20,7 @@ def sortable(milliseconds: int) -> str:
 
 
 class Content(msgspec.Struct, array_like=True, omit_defaults=True, gc=False):
-    """The part of an article's record that workers write. `records.lua` reads the first seven, and `source_key`."""
+    """The part of an article's record that workers write. lua/records.lua knows its fields by their places."""
 
     ref: str  # Names this id with this title and text: the key of its sketch, in hex.
     revision: int
@@ -42,6 +42,7 @@ class Content(msgspec.Struct, array_like=True, omit_defaults=True, gc=False):
     date_only: bool = False  # Its publication time was given as a day.
     source_key: str | None = None  # What its source is counted as, if not the source with A to Z in lower case.
     position: tuple[str, int] | None = None  # The partition and offset of its message, if that had no time.
+    rewrites: int = 0  # How often it was stored anew, by which a writer notices another.
 
 
 class Record(msgspec.Struct, array_like=True, gc=False):

@@ -26,7 +26,8 @@ end
 function clusters.size_around(node) return node.rank and clusters.get(node.cluster).size or 1 end
 
 local function listed(key, cluster_id, count, from)
-  local found = call('ZRANGEBYLEX', key, '(' .. (from or cluster_id .. '\0'), '(' .. cluster_id .. '\1', 'LIMIT', 0, count)
+  from = from or cluster_id .. '\0'
+  local found = call('ZRANGEBYLEX', key, '(' .. from, '(' .. cluster_id .. '\1', 'LIMIT', 0, count)
   local last = found[#found]
   for i, place in ipairs(found) do found[i] = string.sub(place, #cluster_id + RANK_LENGTH[key] + 2) end
   return found, last

@@ -19,7 +19,6 @@ local work = require('work')
 
 local packed_change, statuses, lesson, arrivals = ARGV[1], ARGV[2], ARGV[3], ARGV[4]
 local BEFORE_CONTENTS = 4
-local NO_RECORD = {sequence = 0, revision = 0, received = 0}
 local call, later = store.call, work.later
 
 local function refusal(change)
@@ -32,9 +31,9 @@ local function refusal(change)
     if known then return 'conflict' end
   end
   for _, edit in ipairs(change.edits) do
-    local record = records.get(edit.id) or NO_RECORD
-    if record.sequence ~= edit.sequence or record.revision ~= edit.revision then return 'conflict' end
-    if edit.received and record.received ~= edit.received then return 'conflict' end
+    local record = records.get(edit.id)
+    if (record and record.sequence or 0) ~= edit.sequence then return 'conflict' end
+    if record and records.rewrites(record) ~= edit.rewrites then return 'conflict' end
   end
 end
 
@@ -50,7 +49,8 @@ local function edit_article(record, edit, content)
   tallies.count(record, -1)
   records.set_content(record, content)
   if record.ref ~= ref then
-    record.cluster, record.role, record.story = records.new_cluster_id(record.ref), 'noise', redirects.follow(edit.story)
+    record.cluster, record.role = records.new_cluster_id(record.ref), 'noise'
+    record.story = redirects.follow(edit.story)
     later(work.EDIT, 'drop', record.id)
     links.wake({record.id}, {record.ref})
     corrected.recheck({record.id})

@@ -45,7 +45,8 @@ local function ready_links(u, ref, offered)
     elseif not u.edges[other] then
       local v = nodes.of(far)
       ready[#ready + 1] = {
-        node = v, role = far.role, kind = kind, evidence = evidence, degree = degree(v), contest = merge.contest(v, evidence),
+        node = v, role = far.role, kind = kind, evidence = evidence,
+        degree = degree(v), contest = merge.contest(v, evidence),
       }
     end
   end
@@ -114,7 +115,8 @@ function tasks.drop(id)
     local before = dbscan.standing(v)
     nodes.unlink(u, v)
     if nodes.state_of(edge) == nodes.HELD then split.suspect(v, id) end
-    if v.anchor == id or dbscan.standing(v) ~= before then dbscan.reconsider(v) else later(work.REVIEW, 'refresh', other) end
+    local unsettled = v.anchor == id or dbscan.standing(v) ~= before
+    if unsettled then dbscan.reconsider(v) else later(work.REVIEW, 'refresh', other) end
     if v.anchor == id then v.anchor = nil end
   end
   for ref in pairs(u.waits) do store.set_entry('waiting', ref, id, nil) end

@@ -32,8 +32,8 @@ function nodes.strength(evidence) return tonumber(sub(evidence, 1, 2), 16) or ma
 function nodes.is_core(node) return node.copies + 1 >= terms.density or node.joins > 0 end
 
 local function packed(n)
-  return ARRAY_OF_12 .. cmsgpack.pack(
-    n.cluster, n.anchor, n.edges, n.waits, n.rank, n.sequence, n.dated, n.source, n.copies, n.fuller, n.shorter, n.joins)
+  return ARRAY_OF_12 .. cmsgpack.pack(n.cluster, n.anchor, n.edges, n.waits, n.rank, n.sequence, n.dated, n.source,
+    n.copies, n.fuller, n.shorter, n.joins)
 end
 
 local function unpacked(id, stored)

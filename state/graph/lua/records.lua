@@ -1,7 +1,7 @@
 -- Articles' records (see records.py), and the public lookup.
 -- Keys: articles, cluster, changes (a stream of the ids written or removed, see state/catalog).
--- Gives: new_cluster_id, birth, add, get, set_content, counted_source, touch,
---   rewrite, set_role, set_story, remove, save.
+-- Gives: new_cluster_id, birth, add, get, set_content, counted_source, rewrites,
+--   touch, rewrite, set_role, set_story, remove, save.
 
 local job = require('job')
 local store = require('store')
@@ -10,10 +10,11 @@ local tallies = require('tallies')
 -- MessagePack's first byte for an array: a record without and with an editor's label, and one of 16 fields or more.
 local PLAIN, LABELLED, LONG = '\150', '\151', '\220'
 local SHORT_TEXT = 160 -- The same for a text of under 32 bytes, plus its length.
-local OWN_FIELDS, CONTENT_FIELDS = 5, 7 -- Those that are read here.
-local SOURCE_KEY = 19 -- Its place in the content.
+local OWN_FIELDS, CONTENT_FIELDS = 5, 5 -- The first ones, which are always read.
+local SOURCE_KEY, REWRITES = 19, 21 -- The places of two more, which are seldom needed.
 local LEAST_CHANGES_KEPT, SHARE_OF_CHANGES_KEPT = 2000, 0.2 -- A reader that is further behind reads all records.
-local pack, unpack_limit, char, format, sub = cmsgpack.pack, cmsgpack.unpack_limit, string.char, string.format, string.sub
+local pack, unpack_limit = cmsgpack.pack, cmsgpack.unpack_limit
+local char, format, sub = string.char, string.format, string.sub
 
 local records = {}
 local cached, changed, written = {}, {}, {}
@@ -27,7 +28,7 @@ function records.birth(id) return tonumber(sub(id, 10), 16) end
 
 function records.set_content(record, content)
   local _
-  _, record.ref, record.revision, record.dated, record.source, record.topic, _, record.received =
+  _, record.ref, _, record.dated, record.source, record.topic =
     unpack_limit(content, CONTENT_FIELDS, sub(content, 1, 1) == LONG and 3 or 1)
   record.content = content
   return record
@@ -38,6 +39,8 @@ function records.counted_source(record)
   if not job.terms.folds_sources then return record.source end
   return cmsgpack.unpack(record.content)[SOURCE_KEY] or string.lower(record.source)
 end
+
+function records.rewrites(record) return cmsgpack.unpack(record.content)[REWRITES] or 0 end
 
 -- Most articles have no copy, and this is all that happens to them. So it packs what they share just once.
 function records.add(ids, refs, stories, contents, offset)

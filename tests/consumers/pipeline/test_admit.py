@@ -4,6 +4,9 @@ import pytest
 
 from newsfold.consumers.corrections.apply import apply_corrections, retract
 from newsfold.consumers.pipeline.batch import Batch
+from newsfold.consumers.pipeline.pipeline import Pipeline
+from newsfold.state.graph.answers import store_answers
+from newsfold.stream.results import Answers
 from tests.harness import Subscriber, as_articles
 from tests.plane import Plane, point
 
@@ -67,3 +70,19 @@ def test_an_earlier_original_shows_in_the_shown_articles_result(redis_url):
         assert [r.original_id for r in subscriber.read() if (r.id, r.status) == ("shown", "moved")] == told
     plane.delete(["early"])
     assert [r.original_id for r in subscriber.read() if r.id == "shown"] == ["shown"]
+
+
+@pytest.mark.parametrize("again", [point("a", 0), point("a", 0, source="wire")])
+def test_an_answer_that_is_stored_meanwhile_is_not_overwritten(redis_url, monkeypatch, again):
+    plane, index = Plane(redis_url), Pipeline.index
+
+    def answered_first(*arguments):
+        monkeypatch.undo()
+        store_answers(plane.namespace, {"a": Answers(topic_id="t1")}, plane.now)
+        return index(*arguments)
+
+    plane.send([point("a", 0)])
+    monkeypatch.setattr(Pipeline, "index", answered_first)
+    plane.send([again])
+    assert plane.results("a")["a"].topic_id == "t1"
+    plane.assert_sound()
