@@ -120,7 +120,7 @@ def _replacing(row: int, record: Record | None, latest: Content | None, content:
     """`latest` is what the batch has made of the record so far."""
     if latest:
         content.label = content.label or latest.label
-        content.received = (sent_again(latest, content) or latest).received
+        content.stored_received = (sent_again(latest, content) or latest).received
     if record:
         succeed(record.content, content, article)
     return Write(row, record, content, fresh=not record or content.ref != record.content.ref)

@@ -20,11 +20,11 @@ def contents_of(articles: Sequence[Article], refs: Sequence[bytes], times: Seque
         Content(
             ref.hex(),
             0,
-            now if article.published_at is None else article.published_at,
+            None,
             article.source,
             None,
             now,
-            received,
+            None if received == now else received,
             "",
             "",
             article.published_at,
@@ -58,7 +58,7 @@ def compare(known: Content, content: Content) -> Status:
 def sent_again(known: Content, content: Content) -> Content | None:
     """The known content, as of this message if that is later. A deletion that is read afterwards must know of it."""
     if known.position or content.position or content.received > known.received:
-        return replace(known, received=content.received, position=content.position)
+        return replace(known, stored_received=content.received, position=content.position)
     return None
 
 
@@ -66,11 +66,12 @@ def succeed(old: Content, content: Content, article: Article) -> None:
     """Carry over what an update does not change."""
     content.revision = old.revision + 1
     if content.published_at is None and old.published_at is None:
-        content.dated = old.dated
+        content.stored_dated = old.dated
     content.earlier_labels = old.earlier_labels
     if old.label is not None and old.label != content.label and old.label not in old.earlier_labels:
         content.earlier_labels = (*old.earlier_labels, old.label)[-LABELS_REMEMBERED:]
     if content.ref == old.ref:
+        content.stored_dated, content.stored_received = content.dated, content.received
         content.arrived, content.topic = old.arrived, old.topic
         content.language = content.language or old.language
         content.guess, content.confidence = old.guess, old.confidence

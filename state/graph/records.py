@@ -1,4 +1,7 @@
-"""What the namespace stores about articles, links and clusters, as MessagePack that Lua reads too."""
+"""What the namespace stores about articles, links and clusters, as MessagePack that Lua reads too.
+
+A field named `stored_` is None where it has its usual value, which saves a quarter of a record. Read the property.
+"""
 
 from typing import Any
 
@@ -11,6 +14,7 @@ COPY, ABRIDGES, ABRIDGED_BY, JOINED = "c", "u", "d", "j"
 REVERSE = {COPY: COPY, ABRIDGES: ABRIDGED_BY, ABRIDGED_BY: ABRIDGES, JOINED: JOINED}
 # An edge's state: it holds a cluster together, does not, or may not because of an editor's separation.
 HELD, LOOSE, REFUSED = "h", "l", "r"
+REF_IN_CLUSTER_ID = 8  # Hex digits.
 TIME_DIGITS, TIME_OFFSET = 13, 2**46
 
 
@@ -19,16 +23,16 @@ def sortable(milliseconds: int) -> str:
     return f"{milliseconds + TIME_OFFSET:0{TIME_DIGITS}x}"
 
 
-class Content(msgspec.Struct, array_like=True, omit_defaults=True, gc=False):
+class Content(msgspec.Struct, array_like=True, gc=False):
     """The part of an article's record that workers write. lua/records.lua knows its fields by their places."""
 
     ref: str  # Names this id with this title and text: the key of its sketch, in hex.
     revision: int
-    dated: int  # Publication time, or first arrival where there is none.
+    stored_dated: int | None
     source: str
     topic: str | None
     arrived: int  # When this text arrived. Retention counts from here.
-    received: int  # The time on its message, which an editor's deletion is compared with.
+    stored_received: int | None
     title: str
     url: str = ""
     published_at: int | None = None
@@ -44,17 +48,38 @@ class Content(msgspec.Struct, array_like=True, omit_defaults=True, gc=False):
     position: tuple[str, int] | None = None  # The partition and offset of its message, if that had no time.
     rewrites: int = 0  # How often it was stored anew, by which a writer notices another.
 
+    @property
+    def dated(self) -> int:
+        """Publication time, or first arrival where there is none."""
+        if self.stored_dated is not None:
+            return self.stored_dated
+        return self.arrived if self.published_at is None else self.published_at
+
+    @property
+    def received(self) -> int:
+        """The time on its latest message, which an editor's deletion is compared with."""
+        return self.arrived if self.stored_received is None else self.stored_received
+
 
 class Record(msgspec.Struct, array_like=True, gc=False):
     """A field of `articles`. The commit writes all but the content."""
 
-    cluster: str
+    stored_cluster: str | None
     sequence: int  # Order of first arrival.
     version: int
-    role: Role
+    stored_role: Role | None
     story: str
     content: Content
     editors_label: str | None = None
+
+    @property
+    def cluster(self) -> str:
+        """Usually the one that it founded. The same as `cluster_id` in lua/records.lua."""
+        return self.stored_cluster or f"c{self.content.ref[:REF_IN_CLUSTER_ID]}{self.sequence:x}"
+
+    @property
+    def role(self) -> Role:
+        return self.stored_role or "noise"
 
     @property
     def label(self) -> str | None:

@@ -9,12 +9,11 @@ local tallies = require('tallies')
 
 -- MessagePack's first byte for an array: a record without and with an editor's label, and one of 16 fields or more.
 local PLAIN, LABELLED, LONG = '\150', '\151', '\220'
-local SHORT_TEXT = 160 -- The same for a text of under 32 bytes, plus its length.
-local OWN_FIELDS, CONTENT_FIELDS = 5, 5 -- The first ones, which are always read.
+local OWN_FIELDS, CONTENT_FIELDS = 5, 10 -- The first ones, which are always read.
 local SOURCE_KEY, REWRITES = 19, 21 -- The places of two more, which are seldom needed.
 local LEAST_CHANGES_KEPT, SHARE_OF_CHANGES_KEPT = 2000, 0.2 -- A reader that is further behind reads all records.
 local pack, unpack_limit = cmsgpack.pack, cmsgpack.unpack_limit
-local char, format, sub = string.char, string.format, string.sub
+local format, sub = string.format, string.sub
 
 local records = {}
 local cached, changed, written = {}, {}, {}
@@ -27,10 +26,10 @@ function records.new_cluster_id(ref) return cluster_id(ref, job.next_sequence(1)
 function records.birth(id) return tonumber(sub(id, 10), 16) end
 
 function records.set_content(record, content)
-  local _
-  _, record.ref, _, record.dated, record.source, record.topic =
+  local _, ref, _, dated, source, topic, arrived, _, _, _, published_at =
     unpack_limit(content, CONTENT_FIELDS, sub(content, 1, 1) == LONG and 3 or 1)
-  record.content = content
+  record.content, record.ref, record.source, record.topic = content, ref, source, topic
+  record.dated = dated or published_at or arrived
   return record
 end
 
@@ -45,12 +44,11 @@ function records.rewrites(record) return cmsgpack.unpack(record.content)[REWRITE
 -- Most articles have no copy, and this is all that happens to them. So it packs what they share just once.
 function records.add(ids, refs, stories, contents, offset)
   local packed, lookup, before = {}, {}, job.next_sequence(#ids) - 1
-  local version_and_role, no_story = pack(job.clock, 'noise'), pack('')
+  local founder, version_and_role, no_story = PLAIN .. pack(nil), pack(job.clock, nil), pack('')
   for i = 1, #ids do
-    local id, cluster, story, content = ids[i], cluster_id(refs[i], before + i), stories[i], contents[offset + i]
-    packed[2 * i - 1], lookup[2 * i - 1], lookup[2 * i], written[i] = id, id, cluster, id
-    packed[2 * i] = PLAIN .. char(SHORT_TEXT + #cluster) .. cluster .. pack(before + i) .. version_and_role
-      .. (story and pack(story) or no_story) .. content
+    local id, story, content = ids[i], stories[i], contents[offset + i]
+    packed[2 * i - 1], lookup[2 * i - 1], lookup[2 * i], written[i] = id, id, cluster_id(refs[i], before + i), id
+    packed[2 * i] = founder .. pack(before + i) .. version_and_role .. (story and pack(story) or no_story) .. content
     if story then tallies.count(records.set_content({id = id, story = story}, content), 1) end
   end
   store.write_many('HSET', 'articles', packed)
@@ -60,13 +58,15 @@ end
 
 local function unpacked(id, packed)
   local at, cluster, sequence, version, role, story = unpack_limit(packed, OWN_FIELDS, 1)
-  local record = {id = id, cluster = cluster, sequence = sequence, version = version, role = role, story = story}
+  local record = {id = id, sequence = sequence, version = version, role = role or 'noise', story = story}
   local content_end = -1
   if sub(packed, 1, 1) == LABELLED then
     content_end = cmsgpack.unpack_one(packed, at)
     record.label = cmsgpack.unpack(sub(packed, content_end + 1))
   end
-  return records.set_content(record, sub(packed, at + 1, content_end))
+  records.set_content(record, sub(packed, at + 1, content_end))
+  record.cluster = cluster or cluster_id(record.ref, sequence)
+  return record
 end
 
 -- The record, or false.
@@ -121,7 +121,7 @@ end
 function records.save()
   local packed, lookup, n = {}, {}, 0
   for id, r in pairs(changed) do
-    local fields = pack(r.cluster, r.sequence, r.version, r.role, r.story) .. r.content
+    local fields = pack(r.cluster, r.sequence, r.version, r.role ~= 'noise' and r.role or nil, r.story) .. r.content
     packed[n + 1], packed[n + 2] = id, r.label and LABELLED .. fields .. pack(r.label) or PLAIN .. fields
     lookup[n + 1], lookup[n + 2] = id, r.cluster
     n = n + 2
