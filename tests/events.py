@@ -35,3 +35,18 @@ class Worker:
 def partition(labels):
     """The groups that labels make, whatever they are called."""
     return [labels.index(label) for label in labels]
+
+
+def telling(id, *parts, **fields):
+    """A record made of runs of ten words, each named by a letter, in an order of its own."""
+    words = [f"{part}{word}x" for part in parts for word in range(10)]
+    random.Random(id).shuffle(words)
+    return {"id": id, "text": " ".join(words), **fields}
+
+
+def converging(name=""):
+    """Two reports of one event that share too little to meet, then later ones that draw their stories together."""
+    first, second = [f"{name}a", f"{name}b", f"{name}c"], [f"{name}d", f"{name}e", f"{name}f"]
+    early = [telling(f"{name}first", *first), telling(f"{name}second", *second)]
+    later = [telling(f"{name}first{n}", *first, second[n % 3]) for n in range(6)]
+    return early + later + [telling(f"{name}second{n}", *second, first[n % 3]) for n in range(3)]
