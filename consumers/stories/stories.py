@@ -15,7 +15,7 @@ from newsfold.state.namespace import Namespace
 from newsfold.state.stories.keeping import log_prefix
 from newsfold.state.stories.log import StoryLog
 from newsfold.stream.articles.article import Article
-from newsfold.stream.stories.encoder import Encoder
+from newsfold.stream.stories.encoder import encode
 from newsfold.stream.stories.settings import StorySettings
 from newsfold.stream.text.languages import language_of
 from newsfold.stream.text.settings import WordSettings
@@ -28,7 +28,6 @@ class Stories:
     def __init__(self, namespace: Namespace, words: WordSettings, settings: StorySettings) -> None:
         self._namespace, self._settings, self._prefix = namespace, settings, log_prefix(namespace)
         self._segmenter = Segmenter(words)
-        self._encoder = Encoder(settings.encoder) if settings.encoder else None
         self._profiler = Profiler(namespace.client, self._prefix)
         self._log = self._new_log()
         self._lease = Lease(namespace, "stories")
@@ -51,7 +50,7 @@ class Stories:
             ]
             return parts[0][0] + parts[1][0], vstack([parts[0][1], parts[1][1]], format="csr")
         originals = [article for article, is_original in zip(articles, learn, strict=True) if is_original]
-        encodings = self._encoder.encode(originals) if self._encoder and originals else None
+        encodings = encode(self._settings.encoder, originals) if self._settings.encoder and originals else None
         profiles, vectors = self._profiler.profile(terms, articles, learn)
         arrivals = Arrivals(articles, terms, profiles, learn, encodings, now)
         return assign(self._namespace, self._log, arrivals, float(self._settings.story_threshold)), vectors

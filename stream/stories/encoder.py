@@ -1,8 +1,7 @@
 """The sentence encoder of `--encoder`. Nothing of it is imported until it is used."""
 
-import importlib.util
+import functools
 from collections.abc import Sequence
-from functools import cached_property
 from typing import Any
 
 import numpy as np
@@ -15,30 +14,23 @@ TOKENS = 96  # The headline and lead.
 CHARACTERS = 600  # Enough for that many tokens, so that the tokenizer reads no whole body.
 
 
-class Encoder:
-    def __init__(self, model: str) -> None:
-        if not importlib.util.find_spec("sentence_transformers"):
-            raise UsageError("--encoder needs the encoder extra: pip install 'newsfold[encoder]'")
-        self._name = model
-
-    @cached_property
-    def model(self) -> Any:
-        """On a GPU where there is one, which the library sees to."""
+@functools.lru_cache(maxsize=1)
+def load_encoder(name: str) -> Any:
+    """From a folder or the hub, onto a GPU where the library finds one."""
+    try:
         from sentence_transformers import SentenceTransformer
-
-        try:
-            model = SentenceTransformer(self._name)
-        except (OSError, ValueError) as error:
-            reason = str(error).strip().partition("\n")[0]
-            raise UsageError(f"cannot load --encoder {self._name}, as a folder or from the hub: {reason}") from None
-        model.max_seq_length = min(model.max_seq_length or TOKENS, TOKENS)
-        return model
-
-    def encode(self, articles: Sequence[Article]) -> NDArray[np.float32]:
-        """A row of length 1 for each article."""
-        texts = [opening(article) for article in articles]
-        return np.asarray(self.model.encode(texts, normalize_embeddings=True, show_progress_bar=False), np.float32)
+    except ImportError:
+        raise UsageError("--encoder needs the encoder extra: pip install 'newsfold[encoder]'") from None
+    try:
+        model = SentenceTransformer(name)
+    except (OSError, ValueError) as error:
+        reason = str(error).strip().partition("\n")[0]
+        raise UsageError(f"cannot load --encoder {name}, as a folder or from the hub: {reason}") from None
+    model.max_seq_length = min(model.max_seq_length or TOKENS, TOKENS)
+    return model
 
 
-def opening(article: Article) -> str:
-    return f"{article.title[:CHARACTERS]}\n{article.text[:CHARACTERS]}"[:CHARACTERS]
+def encode(name: str, articles: Sequence[Article]) -> NDArray[np.float32]:
+    """A row for each article, by the encoder of this name."""
+    texts = [f"{article.title[:CHARACTERS]}\n{article.text[:CHARACTERS]}"[:CHARACTERS] for article in articles]
+    return np.asarray(load_encoder(name).encode(texts, show_progress_bar=False), np.float32)
