@@ -41,11 +41,14 @@ class FrontPage(Catalogued):
             raise UsageError(f"sort must be one of {', '.join(get_args(Order))}")
         check_bounds(limit, offset)
         wanted = StoryFilter(
-            (q or "").strip(),
-            read_time("since", since, self.inputs.timezone),
-            read_time("until", until, self.inputs.timezone),
-            *(value or "" for value in (label, topic, language, source)),
-            min_sources or 0,
+            q=(q or "").strip(),
+            since=read_time("since", since, self.inputs.timezone),
+            until=read_time("until", until, self.inputs.timezone),
+            label=label or "",
+            topic=topic or "",
+            language=language or "",
+            source=source or "",
+            min_sources=min_sources or 0,
         )
         with self.catalog() as catalog:
             return list_stories(catalog, wanted, sort, limit, offset)

@@ -45,12 +45,8 @@ def address(listener: socket.socket) -> str:
 
 @contextmanager
 def serving(
-    listener: socket.socket, settings: HttpSettings, index: Index, service: Service | None = None, *old
+    listener: socket.socket, settings: HttpSettings, index: Index, service: Service | None = None
 ) -> Iterator[None]:
-    if isinstance(index, str):  # SHIM
-        from newsfold.stream.settings import Config
-
-        index, service = Index(Config({"redis": index, "namespace": service})), old[1] if old[1:] else None
     loopback = ipaddress.ip_address(listener.getsockname()[0]).is_loopback
     with suppress(Unavailable), index.connected():
         pass  # A wrong URL or password is refused now. A Redis that is down may come back.

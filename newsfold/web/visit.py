@@ -1,7 +1,8 @@
 """What a view is given beside its parameters."""
 
 from collections.abc import Sequence
-from typing import NamedTuple, Protocol
+from dataclasses import dataclass
+from typing import Protocol
 
 from newsfold.engine.index import Index
 from newsfold.stream.articles.article import Article
@@ -51,7 +52,8 @@ class NoWorkers:
         return self._index.add_articles(list(articles))
 
 
-class Visit(NamedTuple):
+@dataclass(frozen=True)
+class Visit:
     index: Index
     service: Service
     editable: bool  # There is a write token, so the console offers corrections.

@@ -146,12 +146,3 @@ def _by_centrality(samples: list[list[Headline]], terms: list[list[str]]) -> lis
                 best.setdefault(article.cluster_id, article)
         ranked.append(list(best.values()))
     return ranked
-
-
-def __getattr__(name: str) -> object:
-    """Until the callers import these from story_table."""
-    if name not in ("StoryRow", "all_stories"):
-        raise AttributeError(name)
-    from newsfold.state.queries import story_table
-
-    return getattr(story_table, name)

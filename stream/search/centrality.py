@@ -38,7 +38,7 @@ def centrality(
     others = (np.bincount(alike, own)[alike] - own) / np.bincount(story, weight)[story[headline]]
     shared = others + TERM_BONUS * unit * np.isin(in_story, _owned_words(terms))
     discount = np.array([COMMENT_WEIGHT if _COMMENT.search(text) else 1.0 for text in headlines])
-    return np.bincount(headline, unit * shared, len(headlines)) * discount
+    return np.asarray(np.bincount(headline, unit * shared, len(headlines)) * discount, np.float64)
 
 
 def _owned_words(texts: Sequence[str]) -> NDArray[np.int64]:
