@@ -24,14 +24,14 @@ def backlog() -> int:
     return most_connections() // 8
 
 
-class Connection(H11Protocol):
+class HttpConnection(H11Protocol):
     """When there are too many, a newcomer replaces the one that has kept us waiting longest."""
 
     heard = 0.0
 
     def connection_made(self, transport: asyncio.Transport) -> None:  # type: ignore[override]
         if len(self.connections) >= most_connections():
-            owing = (other for other in self.connections if isinstance(other, Connection) and other.owes_request)
+            owing = (other for other in self.connections if isinstance(other, HttpConnection) and other.owes_request)
             if slowest := min(owing, key=lambda other: other.heard, default=None):
                 self.connections.discard(slowest)
                 slowest.transport.abort()

@@ -12,7 +12,7 @@ import uvicorn
 from newsfold.engine.index import Index
 from newsfold.stream.errors import NewsfoldError, Unavailable
 from newsfold.web.app import create_app
-from newsfold.web.connections import Connection, backlog
+from newsfold.web.connections import HttpConnection, backlog
 from newsfold.web.settings import HttpSettings
 from newsfold.web.visit import NoWorkers, Service
 
@@ -56,7 +56,7 @@ def serving(
         access_log=False,
         lifespan="off",
         ws="none",
-        http=Connection,
+        http=HttpConnection,
         backlog=backlog(),
         h11_max_incomplete_event_size=HEAD_BYTES,
         server_header=False,

@@ -9,16 +9,18 @@ from newsfold.stream.settings import Settings, about
 
 
 class HttpSettings(Settings, frozen=True):
+    """A `min_length`, even of 0, has an empty variable count as a value, so that it can be refused below."""
+
     host: Annotated[str, about("Address to listen on. Beyond loopback, the API and console need --token.")] = (
         "127.0.0.1"
     )
     port: Annotated[int, about("Port of the metrics, the API and the console.", ge=0, le=65535)] = 9400
     token: Annotated[
-        str | None, about("What the API and console ask for, as a bearer token or password.", secret=True, min_length=1)
+        str | None, about("What the API and console ask for, as a bearer token or password.", secret=True, min_length=0)
     ] = None
     write_token: Annotated[
         str | None,
-        about("Turns on posting articles and corrections, and is the only token for them.", secret=True, min_length=1),
+        about("Turns on posting articles and corrections, and is the only token for them.", secret=True, min_length=0),
     ] = None
 
     def __post_init__(self) -> None:

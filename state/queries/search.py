@@ -32,7 +32,7 @@ class StoryHits(msgspec.Struct):
 
     story: Story | None
     total: int
-    newest: list[Headline]  # Each from another cluster.
+    newest: list[Headline]  # All of a few, and otherwise each from another cluster.
 
 
 class Hits(msgspec.Struct):
@@ -85,10 +85,16 @@ def _grouped(catalog: Catalog, rows: NDArray[np.intp], page: slice) -> tuple[int
     stories = {
         found.story_id: found for found in describe(catalog, [key for key in groups[chosen].tolist() if key > 0])
     }
-    picks = [catalog.newest_reports(rows[group == number], SHOWN_OF_A_STORY) for number in chosen.tolist()]
+    picks = [_shown(catalog, rows[group == number]) for number in chosen.tolist()]
     found = {article.id: article for article in headlines(catalog.namespace, [id for ids in picks for id in ids])}
     return len(groups), [
         StoryHits(stories.get(newest[0].story_id or ""), total, newest)
         for ids, total in zip(picks, counts[chosen].tolist(), strict=True)
         if (newest := [found[id] for id in ids if id in found])
     ]
+
+
+def _shown(catalog: Catalog, rows: NDArray[np.intp]) -> list[str]:
+    if len(rows) > SHOWN_OF_A_STORY:
+        return catalog.newest_reports(rows, SHOWN_OF_A_STORY)
+    return catalog.ids(catalog.newest(rows, len(rows)))

@@ -5,7 +5,7 @@ from collections.abc import Iterator
 import msgspec
 import numpy as np
 
-from newsfold.state.catalog.follower import Follower
+from newsfold.state.catalog.keeper import CatalogKeeper
 from newsfold.state.namespace import Namespace
 from newsfold.state.queries.filters import StoryFilter
 from newsfold.state.queries.story_lists import list_stories
@@ -28,7 +28,7 @@ class StoryRow(msgspec.Struct):
 
 def all_stories(namespace: Namespace) -> Iterator[StoryRow]:
     """The largest first."""
-    with Follower().current(namespace) as catalog:
+    with CatalogKeeper().current(namespace) as catalog:
         one_of_each_cluster = np.unique(catalog.articles.cluster, return_index=True)[1]
         reports = np.bincount(catalog.articles.story[one_of_each_cluster], minlength=catalog.stories.length)
         for story in list_stories(catalog, StoryFilter(), "size", None, 0):

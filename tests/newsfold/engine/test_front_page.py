@@ -1,10 +1,13 @@
+from collections import Counter
 from datetime import UTC, date, datetime, timedelta
 
 import pytest
 
 import newsfold
+from newsfold.state.catalog import trends
 from tests.harness import START
 from tests.newsfold.web.newsroom import END, events, filled, newsroom, send, write_up
+from tests.state.formats.snapshot import FOLDER, load
 
 TODAY = datetime.fromtimestamp(START / 1000, UTC)
 
@@ -115,3 +118,25 @@ def test_a_storys_reports_are_in_order_of_first_publication_and_a_merged_id_lead
         ("vote-0", "vote-original"),
         *((id, id) for id in ("vote-1", "memo-0", "vote-2")),
     ]
+
+
+def test_what_format_1_stored_is_listed_and_searched_beside_what_follows(tmp_path):
+    kept = load(FOLDER / "format-1.msgpack.xz")
+    with newsfold.open(state=tmp_path / "state", namespace="kept") as index:
+        with index.connected() as namespace:
+            for command in kept.commands:
+                namespace.client.execute_command(*command)
+        sizes = Counter(result["story_id"] for result in kept.results.values())
+        assert {story.story_id: story.size for story in index.stories() if story.headline} == sizes
+        record = kept.records[0]
+        before = {article.id for article in index.search(record["title"]).items}
+        index.add([record | {"id": "later"}])
+        assert {article.id for article in index.search(record["title"]).items} == before | {record["id"], "later"}
+        assert record["id"] in before
+
+
+def test_in_a_large_archive_not_even_a_slightly_later_article_moves_the_period(redis_url, monkeypatch):
+    monkeypatch.setattr(trends, "ARTICLES_PER_SUPPORT", 4)
+    feed = filled(redis_url, newsroom())
+    send(feed, [write_up("flood", 9, -20)])
+    assert {"vote", "strike"} <= set(events(feed.index.stories("growth")))

@@ -176,7 +176,8 @@ def test_under_run_posted_articles_and_corrections_go_through_kafka(page, tmp_pa
             visit(page, client, "/article?id=undated")
             assert "The order is unknown" in page.inner_text("main")
             press(page, "Not a copy")
-            wait_until(lambda: site.read().get("undated", {}).get("cluster_size", 3) < 3, "the corrected result", 60)
+            site.settle(pair := ["undated", "dated2"])
+            assert len({site.latest[id]["cluster_id"] for id in pair}) == 2
             wait_until(lambda: site.messages(site.kafka.corrections_topic), "the journal", 60)
             visit(page, client, "/corrections")
             assert texts(page, ".facts b") == ["Separated, as they are not copies"]

@@ -60,7 +60,7 @@ def test_a_token_that_cannot_guard_is_refused(given):
 def test_an_empty_variable_does_not_mean_no_token(redis_url, name):
     env = os.environ | {f"NEWSFOLD_{name}": ""}
     done = newsfold("serve", "--redis", redis_url, "--port", 0, status=2, env=env, timeout=60)
-    assert "token" in done.stderr
+    assert f"unset NEWSFOLD_{name}" in done.stderr
 
 
 def test_one_article_or_a_list_is_stored_and_answered(redis_url, monkeypatch):

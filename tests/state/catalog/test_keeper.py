@@ -2,8 +2,8 @@ import random
 
 import pytest
 
-from newsfold.state.catalog import follower
-from newsfold.state.catalog.follower import Follower
+from newsfold.state.catalog import keeper
+from newsfold.state.catalog.keeper import CatalogKeeper
 from newsfold.state.layout import drop
 from newsfold.state.queries.filters import StoryFilter
 from newsfold.state.queries.stories import describe_stories
@@ -25,12 +25,12 @@ def seen(reader, namespace):
 
 def assert_current(reader, namespace):
     catalog, view = seen(reader, namespace)
-    assert view == seen(Follower(), namespace)[1]
+    assert view == seen(CatalogKeeper(), namespace)[1]
     return catalog
 
 
 def test_following_changes_gives_what_reading_afresh_does(store_url):
-    rng, feed, reader = random.Random(5), Feed(store_url, copies_only=False), Follower()
+    rng, feed, reader = random.Random(5), Feed(store_url, copies_only=False), CatalogKeeper()
     records = made_up_feed(60)
     feed.send(records[:20])
     first = assert_current(reader, feed.namespace)
@@ -58,8 +58,8 @@ def test_a_story_is_the_same_from_its_own_articles_alone(redis_url):
 
 
 @pytest.mark.parametrize("mishap", ["rollback", "drop", "falling behind", "no stream"])
-def test_a_follower_that_has_missed_changes_reads_afresh(redis_url, mishap):
-    feed, reader = Feed(redis_url), Follower()
+def test_a_keeper_that_has_missed_changes_reads_afresh(redis_url, mishap):
+    feed, reader = Feed(redis_url), CatalogKeeper()
     redis = feed.namespace.client
     feed.send([report("a", title="Harbour")])
     earlier = {key: redis.dump(key) for key in redis.scan_iter(f"*{feed.namespace.name}*")}
@@ -81,8 +81,8 @@ def test_a_follower_that_has_missed_changes_reads_afresh(redis_url, mishap):
 
 
 def test_the_rows_of_deleted_articles_are_shed(redis_url, monkeypatch):
-    monkeypatch.setattr(follower, "SPARE_ROWS", 0)
-    feed, reader = Feed(redis_url), Follower()
+    monkeypatch.setattr(keeper, "SPARE_ROWS", 0)
+    feed, reader = Feed(redis_url), CatalogKeeper()
     feed.send([report("kept")])
     for number in range(10):
         feed.send([report(f"n{number}")])

@@ -1,7 +1,7 @@
 """Keeps a catalog current, from the stream `changes`.
 
 Each commit appends the ids of the articles whose records it wrote, and trims the stream to a fifth of the store. An
-entry's id holds the time, so it never comes again. A follower that no longer finds the last entry that it read has
+entry's id holds the time, so it never comes again. A keeper that no longer finds the last entry that it read has
 fallen behind, or the namespace was rolled back or dropped, and it reads all records afresh.
 """
 
@@ -24,7 +24,7 @@ SPARE_ROWS = 10_000  # Emptied rows are shed by reading afresh, once they outnum
 Position = bytes | int  # The last entry read or, in a namespace that has no stream yet, its number of articles.
 
 
-class Follower:
+class CatalogKeeper:
     def __init__(self) -> None:
         self._turn = threading.RLock()
         self._catalog: Catalog | None = None
