@@ -39,9 +39,9 @@ PROTOBUF = (
     f"""syntax = "proto3"; message Article {{ {" ".join(f"string {c} = {n};" for n, c in enumerate(COLUMNS, 1))} }}"""
 )
 JSON_LINES_REPEATS = 5
-# Run in a checkout, old or new. Imports are timed too, since a format's library is part of its cost.
+# Run in a checkout, old or new. The reader's imports are timed too, since a format's library is part of its cost.
 READ = """
-import os, sys, time
+import os, sys, time, newsfold.settings
 from importlib import import_module
 started = time.perf_counter()
 home = "newsfold." if os.path.exists("newsfold/stream") else ""

@@ -2,6 +2,7 @@
 
 import logging
 import sys
+import threading
 from collections.abc import Callable
 from contextlib import ExitStack
 from typing import TYPE_CHECKING
@@ -54,7 +55,7 @@ def follow(config: Config, feeds: tuple[str, ...]) -> None:
         serves = not settings.once and (has_store or not to_kafka)
         listener = stack.enter_context(listen(http)) if serves else None
         index = stack.enter_context(Index(config, making=not to_kafka))
-        deliver = _to_topic(config[KafkaSettings], stack) if to_kafka else _to_index(index, config[KeepSettings])
+        deliver = _to_topic(config[KafkaSettings], stack, stop) if to_kafka else _to_index(index, config[KeepSettings])
         if listener:
             stack.enter_context(serving(listener, http, index))
         following.follow(subscriptions, deliver, stop, once=settings.once)
@@ -77,18 +78,23 @@ def _to_index(index: "Index", keep: KeepSettings) -> Deliver:
     return index.add_articles
 
 
-def _to_topic(kafka: KafkaSettings, stack: ExitStack) -> Deliver:
+def _to_topic(kafka: KafkaSettings, stack: ExitStack, stop: threading.Event) -> Deliver:
     from newsfold.consumers.kafka.broker import Broker
-    from newsfold.consumers.kafka.produce import produce
+    from newsfold.consumers.kafka.produce import ALREADY_MAPPED
+    from newsfold.consumers.kafka.sender import TooLarge
     from newsfold.stream.articles.encode import encode
 
     broker, topic = stack.enter_context(Broker(kafka)), kafka.input_topic[0]
     broker.ensure_topics([topic])
+    sender = stack.enter_context(broker.sender(stop.is_set))
 
     def send(articles: list[Article]) -> None:
-        if articles:
-            for key in produce(broker, topic, [(each.id.encode(), encode(each)) for each in articles]).too_large:
-                log.warning("rejected %r: too large for the max.message.bytes of %s", key.decode(), topic)
+        for article in articles:
+            sender.send(topic, article.id.encode(), encode(article), [ALREADY_MAPPED])
+        try:
+            sender.flush()
+        except TooLarge as error:
+            log.warning("rejected %d articles: too large for the max.message.bytes of %s", len(error.keys), topic)
 
     return send
 

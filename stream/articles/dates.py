@@ -22,13 +22,13 @@ _STRUCT_TIME_PARTS = 9
 _SPREADSHEET_DAYS = range(20_000, 80_000)  # 1954 to 2119, counted from 1900 or 1904: the file does not say which
 
 _NUMBER = re.compile(r"-?\d+(\.\d*)?")
-_COMPACT = re.compile(r"((?:19|20)\d{6})(\d{4}|\d{6})?")
-_RFC_2822 = re.compile(r"(\w{3}, +)?\d\d? \w{3} \d{2,4} \d\d:\d\d(:\d\d)? ([+-]\d{4}|GMT|UTC?|[ECMP][SD]T)")
+_COMPACT = r"((?:19|20)\d{6})(\d{4}|\d{6})?"
+_RFC_2822 = r"(\w{3}, +)?\d\d? \w{3} \d{2,4} \d\d:\d\d(:\d\d)? ([+-]\d{4}|GMT|UTC?|[ECMP][SD]T)"
 _USUAL_IN_FEEDS = re.compile(r"\w{3}, (\d\d) (\w{3}) (\d{4}) (\d\d:\d\d:\d\d) (?:GMT|([+-]\d{4}))")
 _MONTHS = {name: number for number, name in enumerate("Jan Feb Mar Apr May Jun Jul Aug Sep Oct Nov Dec".split(), 1)}  # noqa: SIM905
 _ASIAN_MARKS = str.maketrans("年月日时時分秒년월일시분초", "-- ::: -- :: ")
-_SPACED_DATE = re.compile(r"^(\d{4})[-.] ?(\d\d?)[-.] ?(\d\d?)\.?(?!\d)")
-_HALF_DAY = re.compile(r"(?:(上午|午前|오전)|下午|午後|오후)\s*([\d: ]+)")
+_SPACED_DATE = r"^(\d{4})[-.] ?(\d\d?)[-.] ?(\d\d?)\.?(?!\d)"
+_HALF_DAY = r"(?:(上午|午前|오전)|下午|午後|오후)\s*([\d: ]+)"
 _ZONE_HOURS = {"EST": -5, "EDT": -4, "MST": -7, "MDT": -6, "PST": -8, "PDT": -7, "CET": 1, "CEST": 2, "JST": 9}
 _ZONE_HOURS |= {
     "EET": 2,
@@ -114,7 +114,7 @@ def _spelling(value: object) -> str:
 
 
 def _from_number(text: str, counter: bool) -> datetime:
-    if compact := _COMPACT.fullmatch(text):
+    if compact := re.fullmatch(_COMPACT, text):
         return datetime.fromisoformat(f"{compact[1]}T{compact[2] or '00'}")
     number = float(text)
     if abs(number) < _FIRST_IN_SECONDS and not counter:
@@ -131,7 +131,7 @@ def _from_words(text: str) -> datetime:
     if (usual := _USUAL_IN_FEEDS.fullmatch(text)) and usual[2] in _MONTHS:  # Five times as fast as the general way.
         day, month, year, time, offset = usual.groups("Z")
         return _from_iso(f"{year}-{_MONTHS[month]:02}-{day}T{time}{offset}")
-    if _RFC_2822.fullmatch(text):
+    if re.fullmatch(_RFC_2822, text):
         from email.utils import parsedate_to_datetime
 
         moment = parsedate_to_datetime(text)
@@ -140,8 +140,8 @@ def _from_words(text: str) -> datetime:
     from dateutil.parser import parse
 
     text = unicodedata.normalize("NFKC", text).translate(_ASIAN_MARKS).rstrip(": ")
-    text = _SPACED_DATE.sub(r"\1-\2-\3", text).replace(": ", ":")
-    text = _HALF_DAY.sub(lambda half: f" {half[2]} {'AM' if half[1] else 'PM'}", text)
+    text = re.sub(_SPACED_DATE, r"\1-\2-\3", text).replace(": ", ":")
+    text = re.sub(_HALF_DAY, lambda half: f" {half[2]} {'AM' if half[1] else 'PM'}", text)
     text = re.sub(r"(GMT|UTC)(?=[+-])", "", text)  # dateutil would take GMT+8 for eight hours behind
     year_leads = bool(re.match(r"\d{4}\D", text))
     # Two readings, with opposite habits and different fillers, agree only on a whole and unambiguous date.

@@ -126,6 +126,8 @@ class Decoder:
         row, deleted = unwrap(record, self._mapped_keys)
         if deleted:
             return self.deletion(row, key)
+        if row is not record and self._shape and (article := self._fitted(row, position)):
+            return article
         values = self.picker.pick(row)
         if self.picker.shape is not self._shape and not self._from_key:
             self._shape = self.picker.shape

@@ -16,13 +16,12 @@ _UNSEEN = ["script", "style", "noscript", "template", "iframe", "svg", "nav"]
 _SEEN = f"{_BLOCKS}|{_STYLES}|html|body|span|sub|sup|img|video"
 _ELEMENTS = "|".join([_SEEN, *_UNSEEN])
 
+# The patterns are compiled on first use, as many inputs have no markup.
 # A bare opening tag proves little: <P>, <BR> and <A> are also ticker symbols in wire copy.
-_HTML = re.compile(
-    rf"<(?:p>|br>|(?i:/(?:{_ELEMENTS})\s*>|(?:{_SEEN})\s+[\w-]+=[\"'\w]|[bh]r\s*/>|!doctype html|html>))"
-)
-_BLOCK_TAG = re.compile(rf"<(?=/?(?:{_BLOCKS})[\s/>])", re.IGNORECASE)
-_TAG = re.compile(r"""(</?[A-Za-z][^\s/<>]*+)(?:=\s*+"[^"]*+"|=\s*+'[^']*+'|[^<>/]|/(?!>))*+(/?)>?""")
-_ENTITY = re.compile(r"&(?:#\d{1,7}|#[xX][0-9a-fA-F]{1,6}|[A-Za-z][A-Za-z0-9]{1,30});")
+_HTML = rf"<(?:p>|br>|(?i:/(?:{_ELEMENTS})\s*>|(?:{_SEEN})\s+[\w-]+=[\"'\w]|[bh]r\s*/>|!doctype html|html>))"
+_BLOCK_TAG = rf"(?i)<(?=/?(?:{_BLOCKS})[\s/>])"
+_TAG = r"""(</?[A-Za-z][^\s/<>]*+)(?:=\s*+"[^"]*+"|=\s*+'[^']*+'|[^<>/]|/(?!>))*+(/?)>?"""
+_ENTITY = r"&(?:#\d{1,7}|#[xX][0-9a-fA-F]{1,6}|[A-Za-z][A-Za-z0-9]{1,30});"
 
 
 def plain_text(text: str) -> str:
@@ -33,12 +32,12 @@ def plain_text(text: str) -> str:
     >>> plain_text("Kumagai <KUMT.TOK> says a < b in R&D; AT&amp;T agrees")
     'Kumagai <KUMT.TOK> says a < b in R&D; AT&T agrees'
     """
-    if _HTML.search(text):
+    if re.search(_HTML, text):
         return _render(text)
     if "&" not in text:
         return text
-    text, entities = _ENTITY.subn(_character, text)
-    return _render(text) if entities and _HTML.search(text) else text  # RSS escapes its HTML
+    text, entities = re.subn(_ENTITY, _character, text)
+    return _render(text) if entities and re.search(_HTML, text) else text  # RSS escapes its HTML
 
 
 def _character(entity: re.Match[str]) -> str:
@@ -53,8 +52,8 @@ def _render(html: str) -> str:
     if html.count("<") > MAX_TAGS:
         raise Rejected("too_large", f"the HTML has more than {MAX_TAGS:,} tags")
     # Attributes are never seen, and a parser compares each with all the others, on a tag and between open tags.
-    html = _TAG.sub(r"\1\2>", html.replace("<![CDATA[", "").replace("]]>", ""))
-    tree = LexborHTMLParser(_BLOCK_TAG.sub("\n<", html))
+    html = re.sub(_TAG, r"\1\2>", html.replace("<![CDATA[", "").replace("]]>", ""))
+    tree = LexborHTMLParser(re.sub(_BLOCK_TAG, "\n<", html))
     tree.strip_tags(_UNSEEN)
     lines = tree.body.text().splitlines() if tree.body else []
     return "\n".join(" ".join(words) for line in lines if (words := line.split()))
