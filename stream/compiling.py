@@ -22,6 +22,8 @@ Function = TypeVar("Function", bound=Callable[..., Any])
 FOLDER = Path(__file__).parent
 IMPORT = re.compile(rb"^from newsfold\.stream(?:\.([\w.]+))? import (\([^)]*\)|.*)", re.MULTILINE)
 
+on_first_compile: list[Callable[[], None]] = []
+
 
 def kernel(*, inline: bool = False, allocates: bool | None = None, **options: Any) -> Callable[[Function], Function]:
     """A cached `njit` that releases the interpreter lock.
@@ -34,7 +36,9 @@ def kernel(*, inline: bool = False, allocates: bool | None = None, **options: An
 
     def compiled(function: Function) -> Function:
         njit: Any = numba.njit
-        dispatcher = njit(nogil=True, inline="always" if inline else "never", **options)(function)
+        dispatcher = njit(nogil=True, no_cfunc_wrapper=True, inline="always" if inline else "never", **options)(
+            function
+        )
         try:
             dispatcher._cache = _Cache(function)
         except RuntimeError:
@@ -90,6 +94,8 @@ class _Announcer(event.Listener):
         if not self.told and started.data["dispatcher"].__module__.startswith("newsfold."):
             self.told = True
             log.info("compiling kernels for this machine; later runs load them from the cache")
+            for action in on_first_compile:
+                action()
 
     def on_end(self, _: object) -> None:
         pass

@@ -26,6 +26,10 @@ def ensure_namespace(namespace: Namespace, recipe: Recipe) -> Layout:
     settings = made.settings if made else {}
     whole = Recipe(**settings | recipe.given)
     values = whole.values | asdict(whole.copies.settled(settings))
+    if (encoder := recipe.given.get("encoder")) and not settings.get("encoder"):
+        from newsfold.stream.stories.encoder import load_encoder
+
+        load_encoder(encoder)  # A name that is wrong must not be recorded.
     layout = ensure_layout(namespace, {name: values[name] for name in FIXED}, recipe.keep.shards)
     retention(namespace, recipe.keep.retention)
     given = {name: recipe.given[name] for name in REMEMBERED if name in recipe.given}

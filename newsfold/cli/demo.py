@@ -2,17 +2,15 @@
 
 import logging
 from contextlib import ExitStack
-from pathlib import Path
 
 import click
 
+from newsfold.cli.first_run import SAMPLE, compiling_ahead
 from newsfold.cli.service import stop_signal
 from newsfold.stream.settings import Config
 from newsfold.web.settings import HttpSettings
 
 log = logging.getLogger(__name__)
-
-SAMPLE = Path(__file__).parent.parent / "sample.jsonl"
 
 
 @click.command()
@@ -35,6 +33,7 @@ def demo(serve: bool, port: int) -> None:
     with ExitStack() as stack:
         listener = stack.enter_context(listen(http)) if serve else None
         index = stack.enter_context(Index(Config({}), making=True))
+        stack.enter_context(compiling_ahead())
         sample = Records(msgspec.json.Decoder().decode_lines(SAMPLE.read_bytes()), Decoder(index.inputs), SAMPLE.name)
         print_tour(index, [result.id for some in index.cluster_batches(sample.batches()) for result in some])
         if not listener:

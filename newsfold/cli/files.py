@@ -3,11 +3,12 @@
 import logging
 import sys
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, nullcontext
 from typing import TYPE_CHECKING
 
 import click
 
+from newsfold.cli.first_run import compiling_ahead
 from newsfold.cli.options import Config, configured
 from newsfold.cli.store import opened
 from newsfold.consumers.files.settings import FileSettings, OutputSettings
@@ -48,7 +49,9 @@ def cluster(config: Config, files: tuple[str, ...]) -> None:
     with Index(config, making=True) as index:
         from newsfold.state.queries.story_table import StoryRow, all_stories
 
-        with progress(reader, reader.batches(BATCH_SIZE)) as batches:
+        # That process starts an embedded server, which a user of --redis may not have.
+        alone = config[PipelineSettings].copies_only or config[StoreSettings].redis
+        with nullcontext() if alone else compiling_ahead(), progress(reader, reader.batches(BATCH_SIZE)) as batches:
             results = index.cluster_batches(batches, keep=bool(output.stories or not index.temporary))
         with index.connected() as namespace:
             writer.write(results, all_stories(namespace), StoryRow)

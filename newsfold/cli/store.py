@@ -1,11 +1,9 @@
 """Opens the state that a command's settings name."""
 
-from collections.abc import Iterator
-from contextlib import ExitStack, contextmanager
+from contextlib import ExitStack
 from typing import TYPE_CHECKING
 
 from newsfold.cli.options import Config
-from newsfold.state.settings import DEFAULT_REDIS, StoreSettings
 
 if TYPE_CHECKING:
     from newsfold.engine.index import Index
@@ -22,15 +20,3 @@ def opened(config: Config) -> "Index":
             existing_layout(namespace)
         on_failure.pop_all()
     return index
-
-
-@contextmanager
-def server_url(settings: StoreSettings, *, temporary: bool = False) -> Iterator[str]:
-    """With neither --redis nor --state: the default Redis, or a `temporary` embedded one."""
-    if settings.redis or not (settings.state or temporary):
-        yield settings.redis or DEFAULT_REDIS
-        return
-    from newsfold.state.embedded import embedded_server
-
-    with embedded_server(settings.state) as url:
-        yield url

@@ -2,6 +2,7 @@ import csv
 import random
 import signal
 import subprocess
+import sys
 
 import pytest
 
@@ -108,3 +109,7 @@ def test_a_mistyped_state_folder_is_not_made(tmp_path):
     done = newsfold("drop", "--namespace", "default", "--yes", "--state", tmp_path / "typo", status=1)
     assert "no such folder" in done.stderr
     assert not list(tmp_path.iterdir())
+
+
+def test_the_process_that_compiles_ahead_runs_through():
+    subprocess.run([sys.executable, "-m", "newsfold.cli.first_run"], check=True)
