@@ -40,6 +40,8 @@ def pickup_report(visit: Visit, form: FormData) -> Screen | Response:
             return RedirectResponse(stored, 303)
         else:
             articles = [pasted_article(text, inputs)]
+        if not articles:
+            raise UsageError("that file holds no articles")
     except (UsageError, NotFound, Rejected) as problem:
         return Screen("pickups", problem, text=text, report=None)
     report = list(visit.index.pickups_of(articles))
