@@ -10,7 +10,7 @@ from newsfold.state.namespace import Namespace
 from newsfold.stream.corrections import Correction
 from newsfold.stream.errors import NotFound, UsageError
 
-NAMING_ARTICLES = 5  # A rebuild finds the story by the first of them that it has, as some may be deleted by then.
+NAMING_ARTICLES = 7  # A rebuild takes the story that has most of them, as some may be gone or elsewhere.
 SOUGHT_AMONG = 200
 
 
@@ -66,7 +66,7 @@ def _naming(namespace: Namespace, story: str, other_than: str = "") -> list[str]
     for id, record in records.items():
         if record.cluster not in unfit:
             by_cluster.setdefault(record.cluster, id)
-    return list(by_cluster.values())[:NAMING_ARTICLES]
+    return list(by_cluster.values())[:: max(1, len(by_cluster) // NAMING_ARTICLES)][:NAMING_ARTICLES]
 
 
 def _moved(namespace: Namespace) -> dict[str, str]:

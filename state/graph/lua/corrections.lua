@@ -49,17 +49,26 @@ function tasks.restore_story(id, other, story)
   if story ~= '' and record.cluster ~= records.get(other).cluster then stories.move(record, story, false) end
 end
 
--- Story ids differ in a rebuild, so a correction names a story by some of its articles.
+-- A rebuild makes other stories, so a correction names a story by some of its articles. This gives the story that
+-- most of them are in, and whether all have arrived: until then the correction is not `final`.
 local function story_of(ids)
+  local votes, best, arrived = {}, nil, 0
   for _, id in ipairs(ids) do
     local record = records.get(id)
-    if record and record.story ~= '' then return record.story end
+    if record and record.story ~= '' then
+      votes[record.story], arrived = (votes[record.story] or 0) + 1, arrived + 1
+      if not best or votes[record.story] > votes[best] then best = record.story end
+    end
   end
+  return best, arrived == #ids
 end
 
 function uphold.move(standing)
   local record = records.get(standing.ids[1])
-  standing.target = standing.target or standing.new_story or story_of(standing.into)
+  if not standing.final then
+    local story, all_arrived = story_of(standing.into)
+    standing.target, standing.final = story or standing.target or standing.new_story, all_arrived
+  end
   if not (record and standing.target) then return end
   standing.origin, standing.target = standing.origin or record.story, redirects.follow(standing.target)
   stories.move(record, standing.target, true)
@@ -80,8 +89,11 @@ function undo.move(standing)
 end
 
 uphold['merge-stories'] = function(standing, subject)
-  local merged, survivor = story_of(standing.among), story_of(standing.into)
-  if standing.target or not (merged and survivor) or merged == survivor then return end
+  if standing.final then return end
+  local merged, all_merged_arrived = story_of(standing.among)
+  local survivor, all_others_arrived = story_of(standing.into)
+  standing.final = all_merged_arrived and all_others_arrived
+  if not (merged and survivor) or merged == survivor then return end
   standing.origin, standing.target = merged, survivor
   stories.merge(merged, survivor, 'merged:' .. subject)
 end

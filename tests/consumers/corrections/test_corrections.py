@@ -5,7 +5,7 @@ import pytest
 
 from newsfold.consumers.corrections.apply import apply_corrections
 from newsfold.state.graph.stories import StoryMerge, StoryMove, regroup
-from newsfold.stream.corrections import journal_message, read_journal
+from newsfold.stream.corrections import Correction, journal_message, read_journal
 from newsfold.stream.errors import NotFound, UsageError
 from tests.harness import Subscriber
 from tests.plane import point
@@ -146,6 +146,15 @@ def test_a_rebuild_has_every_correction_whenever_it_reads_them(plane, store_url,
     assert rebuilt.groups([*ids.split(), "d1"]) == plane.groups(ids.split())
     assert rebuilt.results(["e3"])["e3"].label == "desk"
     rebuilt.assert_sound()
+
+
+def test_a_rebuild_takes_the_story_that_has_most_of_the_named_articles(plane):
+    named = ["a1", "b1", "b2"]
+    merge = Correction("merge-stories", ["a1", "d1"], 1, among=["d1"], into=named)
+    apply_corrections(plane.pipeline, [Correction("move", ["c1"], 1, into=named)], plane.now)
+    plane.send(apart("c1 d1 a1 b1 b2"), batch_size=1)
+    apply_corrections(plane.pipeline, [merge], plane.now)
+    assert plane.stories("a1 b1 b2 c1 d1") == {"a1", "b1 b2 c1 d1"}
 
 
 def test_corrections_are_listed_until_they_are_undone_or_expire(plane):
