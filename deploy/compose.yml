@@ -20,8 +20,8 @@ services:
       KAFKA_OFFSETS_TOPIC_REPLICATION_FACTOR: 1
       KAFKA_TRANSACTION_STATE_LOG_REPLICATION_FACTOR: 1
       KAFKA_TRANSACTION_STATE_LOG_MIN_ISR: 1
-      # As long as newsfold keeps articles, so that its state can be rebuilt from the input.
-      KAFKA_LOG_RETENTION_HOURS: 720
+      # For an input topic that a producer creates: as long as newsfold keeps articles, so that it can rebuild.
+      KAFKA_LOG_RETENTION_HOURS: 888
     healthcheck:
       test: [CMD, /opt/kafka/bin/kafka-broker-api-versions.sh, --bootstrap-server, "kafka:19092"]
       interval: 15s

@@ -67,7 +67,11 @@ ROWS = {
             "Articles by status",
             "cps",
             "A moved article is an earlier one whose answer changed.",
-            {"{{status}}": rate("articles_total", by="status"), "results published": rate("results_published_total")},
+            {
+                "{{status}}": rate("articles_total", by="status"),
+                "results published": rate("results_published_total"),
+                "stories published": rate("stories_published_total"),
+            },
         ),
         graph("Consumer lag", "short", "Lag that keeps growing calls for more workers.", {"messages": LAG}),
         graph(
@@ -111,8 +115,11 @@ ROWS = {
         graph(
             "Merges and splits",
             "cps",
-            "Changes to whole clusters.",
-            {"{{event}}": rate("cluster_events_total", by="event")},
+            "Changes to whole clusters, and stories that were found to be one.",
+            {
+                "clusters {{event}}": rate("cluster_events_total", by="event"),
+                "stories merged": rate("stories_merged_total"),
+            },
         ),
     ],
     "Models": [
@@ -132,6 +139,12 @@ ROWS = {
             "Of recent labelled articles, the share predicted right before they were learned.",
             {"accuracy": latest("label_accuracy")},
         ),
+        graph(
+            "Labelled articles",
+            "cps",
+            "One whose label is past the classifier's limit keeps that label, and is not learned from.",
+            {"learned": rate("labels_learned_total"), "not learned": rate("labels_not_learned_total")},
+        ),
     ],
     "State and faults": [
         graph(
@@ -144,7 +157,13 @@ ROWS = {
             "Articles in and out",
             "cps",
             "In a steady state as many expire as arrive.",
-            {"new": NEW, "expired": rate("expired_articles_total"), "labelled": rate("labels_learned_total")},
+            {"new": NEW, "expired": rate("expired_articles_total")},
+        ),
+        graph(
+            "Missing after a rebuild",
+            "short",
+            "Messages that Kafka no longer held, or that --start skipped.",
+            {"messages": latest("missing_messages")},
         ),
         graph(
             "Recoveries and pauses",

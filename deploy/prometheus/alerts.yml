@@ -1,8 +1,11 @@
 groups:
   - name: newsfold
     rules:
+      # Pods that are found by their annotations share one job, and keep their own labels.
       - alert: NewsfoldDown
-        expr: max by (job) (up{job=~"newsfold.*"}) == 0 or absent(up{job=~"newsfold.*"})
+        expr: |
+          max by (job) (up{job=~"newsfold.*"} or up{app="newsfold"}) == 0
+          or absent(up{job=~"newsfold.*"} or up{app="newsfold"} or newsfold_consumer_lag)
         for: 2m
         labels: {severity: critical}
         annotations:
@@ -33,6 +36,24 @@ groups:
         labels: {severity: warning}
         annotations:
           summary: Over one message is rejected for every 20 accepted. The dead letters' headers say why.
+
+      - alert: NewsfoldDeadLetters
+        expr: sum by (job) (increase(newsfold_rejects_total[1h])) >= 100
+        labels: {severity: warning}
+        annotations:
+          summary: Over 100 messages became dead letters in an hour. Mend the cause, then run newsfold resend.
+
+      - alert: NewsfoldIncomplete
+        expr: max by (job) (newsfold_missing_messages) > 0
+        labels: {severity: critical}
+        annotations:
+          summary: A rebuild could not read all of its input, so articles are missing. /readyz names the gap.
+
+      - alert: NewsfoldLabelsNotLearned
+        expr: sum by (job) (increase(newsfold_labels_not_learned_total[1h])) > 0
+        labels: {severity: warning}
+        annotations:
+          summary: The classifier has no room for more labels. Check what the feed sends as a label.
 
       - alert: NewsfoldHidingNearlyEverything
         expr: |

@@ -23,6 +23,54 @@ tests:
           - exp_labels: {job: newsfold, cause: redis_full, severity: critical}
             exp_annotations: {summary: "A worker has stopped consuming: redis_full."}
 
+  # Under the annotations of kubernetes/newsfold.yml, beside another program's pod that is down.
+  - interval: 1m
+    input_series:
+      - {series: 'up{job="kubernetes-pods", app="newsfold"}', values: 1x6 0x6}
+      - {series: 'up{job="kubernetes-pods", app="other"}', values: 0x6 1x6}
+    alert_rule_test:
+      - {eval_time: 5m, alertname: NewsfoldDown}
+      - eval_time: 12m
+        alertname: NewsfoldDown
+        exp_alerts:
+          - exp_labels: {job: kubernetes-pods, severity: critical}
+            exp_annotations: {summary: No newsfold service answers. Articles wait in Kafka.}
+
+  # Scraped under a name of the operator's own.
+  - interval: 1m
+    input_series:
+      - {series: 'newsfold_consumer_lag{job="news"}', values: 0x10}
+    alert_rule_test:
+      - {eval_time: 5m, alertname: NewsfoldDown}
+
+  - interval: 1m
+    input_series:
+      - {series: 'newsfold_rejects_total{job="newsfold", reason="malformed"}', values: 0x5 150x15}
+      - {series: 'newsfold_rejects_total{job="newsfold-calm", reason="malformed"}', values: 0x5 50x15}
+      - {series: 'newsfold_missing_messages{job="newsfold"}', values: 765x20}
+      - {series: 'newsfold_missing_messages{job="newsfold-calm"}', values: 0x20}
+      - {series: 'newsfold_labels_not_learned_total{job="newsfold"}', values: 0+1x20}
+      - {series: 'newsfold_labels_not_learned_total{job="newsfold-calm"}', values: 7x20}
+    alert_rule_test:
+      - eval_time: 20m
+        alertname: NewsfoldDeadLetters
+        exp_alerts:
+          - exp_labels: {job: newsfold, severity: warning}
+            exp_annotations:
+              summary: Over 100 messages became dead letters in an hour. Mend the cause, then run newsfold resend.
+      - eval_time: 20m
+        alertname: NewsfoldIncomplete
+        exp_alerts:
+          - exp_labels: {job: newsfold, severity: critical}
+            exp_annotations:
+              summary: A rebuild could not read all of its input, so articles are missing. /readyz names the gap.
+      - eval_time: 20m
+        alertname: NewsfoldLabelsNotLearned
+        exp_alerts:
+          - exp_labels: {job: newsfold, severity: warning}
+            exp_annotations:
+              summary: The classifier has no room for more labels. Check what the feed sends as a label.
+
   # With no target at all, as when the last pod is gone.
   - interval: 1m
     alert_rule_test:
