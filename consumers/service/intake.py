@@ -19,6 +19,7 @@ from newsfold.state.partitions import Partitions, Span, partition_name
 from newsfold.stream.errors import NewsfoldError, Unavailable
 
 BATCH_SIZE = 1000
+TOP_UP_MS = 3
 STUCK_LOOKS = 30  # A partition that has messages and gives none for this many looks needs a new connection.
 JOIN_SECONDS = 90  # So does a consumer that the group has not admitted by then.
 
@@ -70,6 +71,10 @@ class Intake(ConsumerRebalanceListener):  # type: ignore[misc]
     def poll(self, wait_ms: int) -> Polled | None:
         try:
             messages = self._consumer.poll(wait_ms, BATCH_SIZE)
+            if messages and not (wait_ms or self.is_behind):
+                # That fetch was answered while the last batch was applied. What has come since need not wait a turn.
+                for part, more in self._consumer.poll(TOP_UP_MS, BATCH_SIZE).items():
+                    messages.setdefault(part, []).extend(more)
         except OffsetOutOfRange as error:
             self._origins.check()
             reset = self._origins.reset_command(str(error).split()[0])

@@ -63,7 +63,7 @@ class Server:
         self.log = self.folder / "server.log"
         self.port = port or free_port()
         self.address = f"{HOST}:{self.port}"
-        self.process = None
+        self.process, self.is_frozen = None, False
 
     def command(self):
         raise NotImplementedError
@@ -104,12 +104,14 @@ class Server:
 
     def freeze(self):
         os.kill(self.process.pid, signal.SIGSTOP)
+        self.is_frozen = True
 
     def thaw(self):
         os.kill(self.process.pid, signal.SIGCONT)
+        self.is_frozen = False
 
     def _end(self, signal_number):
-        process, self.process = self.process, None
+        process, self.process, self.is_frozen = self.process, None, False
         if process is None:
             return None
         with process.stdin:

@@ -48,7 +48,7 @@ class RedisCluster(Group):
 
     @property
     def alive(self):
-        return [server for server in self.servers if server.process]
+        return [server for server in self.servers if server.process and not server.is_frozen]
 
     @property
     def primaries(self):
@@ -77,10 +77,13 @@ class RedisCluster(Group):
             self._promote(self.replica_of(key))
         self.heal()
 
-    def kill_primary(self, key, by_itself=False):
-        """It stays dead until `heal`. Its replica takes over at once, or `by_itself` after Redis's own timeout."""
+    def kill_primary(self, key, by_itself=False, silently=False):
+        """It stays dead until `heal`. Its replica takes over at once, or `by_itself` after Redis's own timeout.
+
+        One that dies `silently` closes no connection, as when its machine is gone.
+        """
         old, new = self.primary_of(key), self.replica_of(key)
-        old.kill()
+        old.freeze() if silently else old.kill()
         new.resume_replicating()
         if by_itself:
             new.client.config_set("cluster-replica-no-failover", "no")
@@ -92,8 +95,8 @@ class RedisCluster(Group):
 
     def heal(self):
         for server in self.servers:
-            if not server.process:
-                server.start()
+            if server not in self.alive:
+                server.restart(kill=True)
         wait_until(lambda: len(self.primaries) == PRIMARIES, "the old primary to step down")
         self._settle()
 

@@ -17,7 +17,14 @@ OF_KAFKA = ["restarted_broker", "dead_broker", "stopped_broker"]
 OF_ANY_STORE = ["full_redis", "past_max_memory"]
 OF_STORE = {
     "single": ["rollback", "emptied_redis"],
-    "cluster": ["planned_failover", "dead_own_primary", "dead_shard_primary", "own_migration", "shard_migration"],
+    "cluster": [
+        "planned_failover",
+        "dead_own_primary",
+        "silent_primary",
+        "dead_shard_primary",
+        "own_migration",
+        "shard_migration",
+    ],
     "sentinel": ["sentinel_failover", "dead_primary", "dead_sentinel"],
 }
 
@@ -101,6 +108,9 @@ class Faults:
     def dead_shard_primary(self, work):
         self._kill_primary(self._shard(), work)
 
+    def silent_primary(self, work):
+        self._kill_primary(self.rng.choice([self.site.namespace.prefix, self._shard()]), work, silently=True)
+
     def own_migration(self, work):
         self._migrate(self.site.namespace.prefix, work)
 
@@ -127,11 +137,11 @@ class Faults:
         work.begin()
         return self.rng.choice(self.kafka.servers)
 
-    def _kill_primary(self, key, work):
+    def _kill_primary(self, key, work, silently=False):
         self.store.heal()
         self.store.stop_replicating(key)
         work.begin(lossy=True)
-        self.store.kill_primary(key, by_itself=not self.hurried)
+        self.store.kill_primary(key, by_itself=not self.hurried, silently=silently)
 
     def _migrate(self, key, work):
         self.store.heal()
