@@ -52,7 +52,7 @@ class Packer:
 class OneServer(redis.Redis):
     def execute_command(self, *arguments: Any, **options: Any) -> Any:
         try:
-            return super().execute_command(*arguments, **options)
+            return super().execute_command(*arguments, **options)  # type: ignore[no-untyped-call]
         except exceptions.ReadOnlyError:
             # After a switchover behind a name or a proxy, only new connections reach the new primary.
             self.connection_pool.disconnect(inuse_connections=False)

@@ -73,9 +73,9 @@ class DeadLetters:
         return found or time.monotonic() >= deadline
 
     def _check_share(self, polled: Polled, decoded: Decoded, largest_share: float) -> None:
-        reasons = {(message.topic, message.partition, message.offset): why for message, why in decoded.rejects}
+        reasons = {id(message): why for message, why in decoded.rejects}
         for part, messages in polled.messages.items():
-            recent, ours = self._recent[part], [reasons.get((*part, message.offset)) for message in messages]
+            recent, ours = self._recent[part], [reasons.get(id(message)) for message in messages]
             recent.extend(map(bool, ours))
             if any(ours) and len(recent) >= LEAST_JUDGED and sum(recent) > largest_share * len(recent):
                 raise _stop(

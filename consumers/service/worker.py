@@ -29,6 +29,7 @@ RETRY_SECONDS = 0.5
 OUTAGES: dict[type[Unavailable], metrics.Outage] = {
     RedisUnavailable: "redis_unavailable",
     RegistryUnavailable: "registry_unavailable",
+    Unavailable: "kafka_unavailable",
 }
 
 
@@ -106,7 +107,7 @@ class Worker:
             self._layout = layout
 
     def _pause(self, error: Unavailable) -> None:
-        cause = next((name for kind, name in OUTAGES.items() if isinstance(error, kind)), "kafka_unavailable")
+        cause = next(name for kind, name in OUTAGES.items() if isinstance(error, kind))
         if not self._trouble:
             log.warning("paused: %s", error)
             metrics.RECOVERIES[cause].inc()
