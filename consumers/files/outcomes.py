@@ -7,6 +7,7 @@ from newsfold.consumers.files.input_file import InputFile
 from newsfold.consumers.files.lines import harmless
 from newsfold.stream.articles.article import Article
 from newsfold.stream.articles.decode import Decoder
+from newsfold.stream.articles.envelopes import MOST_WRAPPINGS
 from newsfold.stream.articles.rejected import Rejected
 from newsfold.stream.errors import NewsfoldError, UsageError
 
@@ -53,7 +54,8 @@ def _one(
     try:
         return iter([([record], [decoder.decode(record, position)])])
     except Rejected as fault:
-        if fault.reason in ("malformed", "too_large", "bad_encoding") and file.format.startswith("json"):
+        may_hold_many = fault.reason in ("malformed", "too_large", "bad_encoding") and file.format.startswith("json")
+        if may_hold_many and str(position).count("[") < MOST_WRAPPINGS:
             return _opened(file, position, record, decoder, fault)
         return iter([([record], _placed(file, position, fault))])
 

@@ -12,7 +12,7 @@ from xxhash import xxh3_64_hexdigest
 
 from newsfold.stream.articles.article import Article, Deletion
 from newsfold.stream.articles.dates import Dates
-from newsfold.stream.articles.envelopes import USUAL_ARRAYS, Record, Several, find_array, unwrap
+from newsfold.stream.articles.envelopes import MOST_WRAPPINGS, USUAL_ARRAYS, Record, Several, find_array, unwrap
 from newsfold.stream.articles.fields import KAFKA_KEY, listed, parse_mapping
 from newsfold.stream.articles.languages import language_code
 from newsfold.stream.articles.markup import plain_text
@@ -92,10 +92,10 @@ class Decoder:
             raise oversized(self.max_bytes)
         return article
 
-    def records_in(self, record: Any) -> list[Any]:
+    def records_in(self, record: Any, depth: int = MOST_WRAPPINGS) -> list[Any]:
         """The articles of an API response or a feed; or else the record itself. Raises Rejected if it is unclear."""
-        found = find_array(record, self.mapping) if isinstance(record, Mapping) else None
-        return [inner for item in found[1] for inner in self.records_in(item)] if found else [record]
+        found = find_array(record, self.mapping) if depth and isinstance(record, Mapping) else None
+        return [inner for item in found[1] for inner in self.records_in(item, depth - 1)] if found else [record]
 
     def deletion(self, row: Record, key: bytes | None = None) -> Deletion:
         """The deletion of the article that a row names, such as a change event's last row or its key."""

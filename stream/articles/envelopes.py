@@ -17,8 +17,10 @@ ENVELOPE_KEYS = frozenset({"payload", "before", "after", "_source", "fields"})
 USUAL_ARRAYS = frozenset(
     {"items", "item", "entries", "entry", "articles", "results", "data", "docs", "hits", "posts", "news", "value"}
 )
+MOST_WRAPPINGS = 3  # Such as pages, of clusters, of articles.
 LAST_BODY_RANK = 3  # Later ranks are summaries, which a feed has too.
 
+_OPERATIONS = ("c", "r", "u", "d", "t")
 _NEVER_ARTICLES = frozenset({"links", "tags", "authors", "categories", "errors", "warnings", "hubs", "feed", "schema"})
 _DEEPEST_ARRAY = 4
 _ITEMS_TRIED = 5
@@ -40,7 +42,7 @@ def unwrap(record: Record, mapped: Collection[str] = ()) -> tuple[Record, bool]:
     row, deleted = record, False
     if "schema" in row and isinstance(row.get("payload"), Mapping):  # Kafka Connect's JSON
         row = row["payload"]
-    if "op" in row and ("after" in row or "before" in row):  # Debezium
+    if ("after" in row or "before" in row) and as_json(row.get("op")) in _OPERATIONS:  # Debezium
         deleted = row["op"] == "d"
         change = row.get("before" if deleted else "after")
         if isinstance(change, str):  # from MongoDB
@@ -49,7 +51,7 @@ def unwrap(record: Record, mapped: Collection[str] = ()) -> tuple[Record, bool]:
             raise Rejected("malformed", f"the change event has no row: its op is {quoted(row['op'])}")
         event = {**row, "after": change}
         record, row = event if row is record else {"payload": event}, change or {}
-    elif isinstance(row.get("_source"), Mapping):  # Elasticsearch
+    elif "_index" in row and isinstance(row.get("_source"), Mapping) and "_source" not in mapped:  # Elasticsearch
         row = {"_id": row.get("_id"), **row["_source"]}
     elif "webTitle" in row and isinstance(row.get("fields"), Mapping):  # The Guardian
         row = {**row, "text": row["fields"].get("bodyText") or row["fields"].get("body")}

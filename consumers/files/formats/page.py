@@ -1,6 +1,7 @@
 """A saved web page, as the one article that the optional trafilatura finds in it. Its id is the file's path."""
 
 import io
+import warnings
 
 import msgspec
 
@@ -27,7 +28,8 @@ def read(file: InputFile, stream: io.BufferedReader, decoder: Decoder) -> Record
 
 def _record(file: InputFile, data: bytes) -> bytes:
     try:
-        from trafilatura import bare_extraction
+        with warnings.catch_warnings(action="ignore"):  # It warns of a proxy library that only its downloads need.
+            from trafilatura import bare_extraction
     except ImportError:
         raise UsageError(str(file.failure("reading web pages needs trafilatura: install newsfold[html]"))) from None
     if len(data) > MAX_PAGE_BYTES or data.count(b"<") > MAX_PAGE_TAGS:

@@ -220,3 +220,13 @@ def test_a_titled_response_is_not_one_article_however_many_come(read):
 def test_lesser_texts_do_not_compete_and_a_gap_hides_no_dates(read):
     articles, _ = read("a.csv", f"title,snippet,lead_paragraph,when\nRain,Wet,Very wet,N/A\nSun,Dry,,{WHEN}\n")
     assert [(article.text, article.published_at) for article in articles] == [("Very wet", None), ("Dry", AT)]
+
+
+def test_feeds_within_feeds_end_in_a_rejection(read):
+    articles, reader = read("a.json", '{"title": "a", "items": [' * 400 + "]}" * 400)
+    assert (articles, reader.rejected) == ([], 1)
+
+
+def test_fields_that_only_look_like_an_envelopes_are_left_alone(read):
+    record = {"id": 1, "text": "Rain", "op": "ed", "after": "lunch", "_source": {"name": "Wire"}}
+    assert read("a.json", json.dumps(record))[0] == [Article("1", text="Rain", source="Wire")]
