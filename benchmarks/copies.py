@@ -2,33 +2,38 @@
 
     python -m benchmarks.copies PAIRS.tsv CORPUS.jsonl...
 
-Each corpus is clustered whole and on its own. A labelled pair counts as joined if it ends in one cluster.
+Each corpus is clustered whole and on its own, by a judge that was fitted on the other corpora. A labelled pair counts
+as joined if it ends in one cluster.
 """
 
-import random
 import subprocess
 import sys
+import tempfile
 from collections.abc import Callable
 from functools import partial
 from pathlib import Path
 
 import click
 import msgspec
+import numpy as np
+import pandas as pd
 
 from benchmarks import peers
 from benchmarks.baselines import print_row
 from benchmarks.labelled_pairs import Pair, Score, print_header, read_pairs, score
-from benchmarks.runs import Record, cluster, corpus
+from benchmarks.runs import Record, run
+from training.fit import fit
+from training.table import TABLE
 
 THRESHOLDS = (0.3, 0.4, 0.5, 0.6)
 FILE = click.Path(exists=True, dir_okay=False, path_type=Path)
 
+Joined = dict[Pair, bool]
 
-def newsfold(path: Path, flags: tuple[str, ...] = (), shuffled: bool = False) -> list[Record]:
-    records = corpus(path)
-    if shuffled:
-        random.Random(0).shuffle(records)
-    return cluster(records, "--copies-only", *flags)
+
+def newsfold(path: Path, judges: Path | None, strictness: str = "normal") -> list[Record]:
+    judge = ["--judge", str(judges / f"{path.stem}.npy")] if judges else []
+    return run("cluster", str(path), "--copies-only", "--strictness", strictness, *judge)
 
 
 def peer(path: Path, name: str, threshold: float) -> list[Record]:
@@ -36,43 +41,43 @@ def peer(path: Path, name: str, threshold: float) -> list[Record]:
     return msgspec.json.Decoder(Record).decode_lines(subprocess.run(command, stdout=subprocess.PIPE, check=True).stdout)
 
 
-RUNS: dict[str, Callable[[Path], list[Record]]] = {
-    "newsfold": newsfold,
-    "newsfold, `--strictness strict`": partial(newsfold, flags=("--strictness", "strict")),
-    "newsfold, `--strictness loose`": partial(newsfold, flags=("--strictness", "loose")),
-    "newsfold, input shuffled": partial(newsfold, shuffled=True),
-    "newsfold, `--workers 2`": partial(newsfold, flags=("--workers", "2")),
-    "newsfold, `--bands 8`": partial(newsfold, flags=("--bands", "8")),
-}
+def evaluate(cluster: Callable[[Path], list[Record]], pairs: list[Pair], corpora: list[Path]) -> Joined:
+    found = {(path.stem, str(result["id"])): result["cluster_id"] for path in corpora for result in cluster(path)}
+    return {pair: found[pair.corpus, pair.a] == found[pair.corpus, pair.b] for pair in pairs}
 
 
-def evaluate(run: Callable[[Path], list[Record]], pairs: list[Pair], corpora: tuple[Path, ...]) -> Score:
-    labelled = {pair.corpus for pair in pairs}
-    found = {
-        (path.stem, str(result["id"])): result["cluster_id"]
-        for path in corpora
-        if path.stem in labelled
-        for result in run(path)
-    }
-    return score(pairs, (found[pair.corpus, pair.a] == found[pair.corpus, pair.b] for pair in pairs))
+def scored(joined: Joined, corpus: str | None = None) -> Score:
+    pairs = [pair for pair in joined if corpus in (None, pair.corpus)]
+    return score(pairs, map(joined.__getitem__, pairs))
 
 
 @click.command(help=__doc__)
 @click.argument("pairs_file", type=FILE)
-@click.argument("corpora", type=FILE, nargs=-1, required=True)
-@click.option("--peers/--no-peers", "with_peers", default=True, help="The peers take most of the time.")
-def main(pairs_file: Path, corpora: tuple[Path, ...], with_peers: bool) -> None:
-    pairs = read_pairs(pairs_file, corpora)
+@click.argument("files", type=FILE, nargs=-1, required=True)
+@click.option("--peer", "names", type=click.Choice(list(peers.MATCHERS)), multiple=True, help="They are slow.")
+def main(pairs_file: Path, files: tuple[Path, ...], names: tuple[str, ...]) -> None:
+    pairs = read_pairs(pairs_file, files)
     if not pairs:
         raise click.UsageError("The pairs file names none of these corpora.")
+    corpora = [path for path in files if any(pair.corpus == path.stem for pair in pairs)]
     print(f"{len(pairs)} pairs, of which {sum(pair.is_copy for pair in pairs)} are copies.\n")
     print_header()
-    for name, run in RUNS.items():
-        print_row(name, evaluate(run, pairs, corpora))
-    for name in peers.MATCHERS if with_peers else ():
-        scores = {t: evaluate(partial(peer, name=name, threshold=t), pairs, corpora) for t in THRESHOLDS}
+    with tempfile.TemporaryDirectory() as folder:
+        table, judges = pd.read_csv(TABLE), Path(folder)
+        for path in corpora:
+            np.save(judges / path.stem, fit(table[table["corpus"] != path.stem]))
+        held_out = evaluate(partial(newsfold, judges=judges), pairs, corpora)
+        print_row("newsfold", scored(held_out))
+        for strictness in ("strict", "loose"):
+            joined = evaluate(partial(newsfold, judges=judges, strictness=strictness), pairs, corpora)
+            print_row(f"newsfold, `--strictness {strictness}`", scored(joined))
+    print_row("newsfold, the shipped judge", scored(evaluate(partial(newsfold, judges=None), pairs, corpora)))
+    for name in names:
+        scores = {t: scored(evaluate(partial(peer, name=name, threshold=t), pairs, corpora)) for t in THRESHOLDS}
         best = max(THRESHOLDS, key=lambda threshold: scores[threshold].f1)
         print_row(f"{name}, at its best threshold ({best})", scores[best])
+    for path in corpora:
+        print_row(f"newsfold, {path.stem} alone", scored(held_out, path.stem))
 
 
 if __name__ == "__main__":

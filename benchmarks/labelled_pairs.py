@@ -1,6 +1,8 @@
 """Labelled pairs of articles, and how a set of answers scores on them."""
 
 import csv
+import math
+from collections import Counter
 from collections.abc import Iterable
 from pathlib import Path
 from typing import NamedTuple
@@ -11,6 +13,7 @@ class Pair(NamedTuple):
     a: str
     b: str
     is_copy: bool
+    hidden: bool = False  # Drawn at random from hidden articles, and not for being hard.
 
 
 class Score(NamedTuple):
@@ -19,6 +22,7 @@ class Score(NamedTuple):
     f1: float
     missed: int
     wrongly_joined: int
+    wrongly_hidden: float  # The share of non-copies among the `hidden` pairs that are joined.
 
 
 def read_pairs(path: Path, corpora: Iterable[Path]) -> list[Pair]:
@@ -29,15 +33,21 @@ def read_pairs(path: Path, corpora: Iterable[Path]) -> list[Pair]:
     names = {corpus.stem for corpus in corpora}
     with path.open(encoding="utf-8") as lines:
         rows = [row for row in csv.DictReader(lines, delimiter="\t") if row["verdict"] != "unclear"]
-    return [Pair(row["corpus"], row["a"], row["b"], row["verdict"] == "copy") for row in rows if row["corpus"] in names]
+    return [
+        Pair(row["corpus"], row["a"], row["b"], row["verdict"] == "copy", row.get("draw") == "hidden")
+        for row in rows
+        if row["corpus"] in names
+    ]
 
 
 def score(pairs: Iterable[Pair], joined: Iterable[bool]) -> Score:
-    outcomes = [(pair.is_copy, bool(answer)) for pair, answer in zip(pairs, joined, strict=True)]
-    found, missed, wrong = (outcomes.count(outcome) for outcome in [(True, True), (True, False), (False, True)])
+    outcomes = Counter((pair.hidden, pair.is_copy, bool(same)) for pair, same in zip(pairs, joined, strict=True))
+    found, missed, wrong = outcomes[False, True, True], outcomes[False, True, False], outcomes[False, False, True]
     precision, recall = found / max(found + wrong, 1), found / max(found + missed, 1)
-    return Score(precision, recall, 2 * found / max(2 * found + missed + wrong, 1), missed, wrong)
+    hidden = outcomes[True, True, True] + outcomes[True, False, True]
+    wrongly_hidden = outcomes[True, False, True] / hidden if hidden else math.nan
+    return Score(precision, recall, 2 * found / max(2 * found + missed + wrong, 1), missed, wrong, wrongly_hidden)
 
 
 def print_header() -> None:
-    print("| Run | Precision | Recall | F1 | Missed | Wrongly joined |\n|---|---|---|---|---|---|")
+    print("| Run | Precision | Recall | F1 | Missed | Wrongly joined | Wrongly hidden |\n|---|---|---|---|---|---|---|")

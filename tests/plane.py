@@ -7,7 +7,8 @@ import numpy as np
 from newsfold.consumers.pipeline.pipeline import Pipeline
 from newsfold.state.graph.read import read_nodes
 from newsfold.state.verify.verify import findings
-from newsfold.stream.copies.similarity import APART, COPY, FIRST_ABRIDGES, SECOND_ABRIDGES, Sketches, Verdicts
+from newsfold.stream.copies.relations import Relation
+from newsfold.stream.copies.similarity import Sketches, Verdicts
 from tests.harness import Feed
 
 
@@ -19,14 +20,15 @@ def relation(a, b):
     """Points within 1 of each other are copies, unless just one is a flash."""
     (*here, flash), (*there, other_flash) = (map(float, text.split()) for text in (a, b))
     distance = math.dist(here, there)
-    kind = COPY if flash == other_flash else FIRST_ABRIDGES if flash else SECOND_ABRIDGES
-    return (kind, round(255 * (1 - distance))) if distance <= 1 else (APART, 0)
+    kind = Relation.COPY if flash == other_flash else Relation.ABRIDGES if flash else Relation.ABRIDGED_BY
+    return (kind, round(255 * (1 - distance))) if distance <= 1 else (Relation.APART, 0)
 
 
 class PlaneSimilarity:
     """Buckets are overlapping stretches of x, so any two points within 1 share one."""
 
     repeatable = True
+    hides = False
 
     def __init__(self, depth):
         self.depth = depth
@@ -38,7 +40,7 @@ class PlaneSimilarity:
 
     def judge(self, bodies, pairs):
         found = np.array([relation(bodies[a], bodies[b]) for a, b in pairs.tolist()], np.uint8)
-        return Verdicts(found[:, 0], np.stack([found[:, 1], found[:, 0] != APART], axis=1).astype(np.uint8))
+        return Verdicts(found[:, 0], np.stack([found[:, 1], found[:, 0] != Relation.APART], axis=1).astype(np.uint8))
 
 
 class Plane(Feed):

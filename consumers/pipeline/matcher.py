@@ -8,16 +8,24 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from newsfold.state.graph.link import Link, Links
+from newsfold.consumers.copies.shown import shown_refs
+from newsfold.state.graph import records
+from newsfold.state.graph.commit import Link, Links
 from newsfold.state.graph.read import read_nodes, read_records
 from newsfold.state.index.buckets import Buckets, Positions, Refs
 from newsfold.state.index.sketches import Sketch, SketchStore
 from newsfold.state.namespace import Namespace
 from newsfold.state.partitions import Span
+from newsfold.stream.copies.chains import SURE, Joined, Pair, borne_out
 from newsfold.stream.copies.forest import Forest
-from newsfold.stream.copies.similarity import APART, COPY, FIRST_ABRIDGES, SECOND_ABRIDGES, Similarity
+from newsfold.stream.copies.relations import Relation
+from newsfold.stream.copies.similarity import Similarity
 
-EDGE_KINDS = {COPY: "c", FIRST_ABRIDGES: "u", SECOND_ABRIDGES: "d"}
+EDGE_KINDS = {
+    Relation.COPY: records.COPY,
+    Relation.ABRIDGES: records.ABRIDGES,
+    Relation.ABRIDGED_BY: records.ABRIDGED_BY,
+}
 MEND_REACH = 8  # How many of the survivors before it each one is compared with.
 
 Sketches = dict[bytes, Sketch]
@@ -51,20 +59,41 @@ class Matcher:
         self.sketches.forget(sketches)
         self._buckets.meet(self.sketches.fetch(sketches))  # Any that another writer has stored again meanwhile.
 
-    def verify(self, candidates: Candidates) -> list[Links]:
-        """The edges among the candidates. A bucket hit alone never links."""
+    def verify(self, candidates: Candidates, *, joining: bool = True) -> list[Links]:
+        """The links among the candidates. A bucket hit alone never links. If `joining`, they may join clusters."""
         if not len(candidates.pairs):
             return []
         refs, sketches = list(candidates.sketches), list(candidates.sketches.values())
-        kinds, evidence = self._similarity.judge([sketch.body for sketch in sketches], candidates.pairs)
-        linked = kinds != APART
+        relations, evidence = self._similarity.judge([sketch.body for sketch in sketches], candidates.pairs)
+        linked = relations != Relation.APART
+        table = np.column_stack([candidates.pairs[linked], relations[linked], evidence[linked, 0]])
+        joined = list(map(Joined._make, table.tolist()))
+        checked = joined and joining and self._similarity.hides
+        kept = self._borne_out(joined, refs, sketches) if checked else [True] * len(joined)
         found: defaultdict[int, list[Link]] = defaultdict(list)
-        for (a, b), kind, proof in zip(
-            candidates.pairs[linked].tolist(), kinds[linked].tolist(), _hexes(evidence[linked]), strict=True
-        ):
+        for (a, b, relation, _), proof in itertools.compress(zip(joined, _hexes(evidence[linked]), strict=True), kept):
             if sketches[a].id != sketches[b].id:
-                found[a].append(Link(sketches[b].id, refs[b].hex(), EDGE_KINDS[kind], proof))
+                found[a].append(Link(sketches[b].id, refs[b].hex(), EDGE_KINDS[relation], proof))
         return [Links(sketches[a].id, refs[a].hex(), links) for a, links in found.items()]
+
+    def _borne_out(self, joined: list[Joined], refs: list[bytes], sketches: list[Sketch]) -> list[bool]:
+        """Check the links against the articles that their clusters show."""
+        arriving = {link.article for link in joined}
+        doubtful = {link.article for link in joined if link.strength < SURE}
+        if not doubtful:
+            return [True] * len(joined)
+        stored = {sketches[link.candidate].id: link.candidate for link in joined if link.candidate not in arriving}
+        shown = shown_refs(self._namespace, list(stored))
+        places = dict(zip(refs, itertools.count()))
+        bodies = [sketch.body for sketch in sketches]
+        for ref, sketch in self.sketches.fetch(set(shown.values()) - places.keys()).items():
+            places[ref] = len(bodies)
+            bodies.append(sketch.body)
+
+        def strengths(pairs: list[Pair]) -> list[int]:
+            return list(self._similarity.judge(bodies, np.array(pairs, np.int64)).evidence[:, 0].tolist())
+
+        return borne_out(joined, {stored[id]: places[ref] for id, ref in shown.items() if ref in places}, strengths)
 
     def mend(self, leaving: Collection[str], density: int) -> list[Links]:
         """Ready the index and the graph for articles to leave.
@@ -86,12 +115,12 @@ class Matcher:
             pairs += [
                 (a, b) for a in places for b in range(a - 1, max(a - max(MEND_REACH, density), places[0]) - 1, -1)
             ]
-        return list(_sparse(self.verify(Candidates(survivors, np.array(pairs, np.int64))), density))
+        return list(_sparse(self.verify(Candidates(survivors, np.array(pairs, np.int64)), joining=False), density))
 
     def _clusters(self, ids: Sequence[str]) -> dict[bytes, str]:
         """Each stored article's cluster, by its ref, with the members of a cluster together."""
-        records = sorted(read_records(self._namespace, ids).values(), key=lambda r: (r.cluster, r.sequence))
-        return {bytes.fromhex(record.content.ref): record.cluster for record in records}
+        found = sorted(read_records(self._namespace, ids, titles=False).values(), key=lambda r: (r.cluster, r.sequence))
+        return {bytes.fromhex(record.content.ref): record.cluster for record in found}
 
     def _gather(self, sketches: Sketches, owners: Positions, met: Refs, leaving: Collection[bytes]) -> Candidates:
         distinct, which = np.unique(met, return_inverse=True)
@@ -114,6 +143,6 @@ def _sparse(found: list[Links], density: int) -> Iterator[Links]:
         kept = [
             link
             for rank, link in enumerate(links)
-            if (link.kind == "c" and forest.join(id, link.other)) or link.kind != "c" or rank < density - 1
+            if link.kind != records.COPY or forest.join(id, link.other) or rank < density - 1
         ]
         yield Links(id, ref, kept)

@@ -1,6 +1,7 @@
 """The LSH buckets, spread over the shards by key."""
 
 from collections.abc import Iterator, Sequence
+from itertools import pairwise
 
 import numpy as np
 from numpy.typing import NDArray
@@ -20,11 +21,10 @@ Positions = NDArray[np.int64]
 
 
 def pack_bands(bands: NDArray[np.uint64]) -> list[bytes]:
-    """Each row of (articles, bands) as joined 48-bit keys."""
-    low = np.ascontiguousarray(bands, "<u8").view(np.uint8).reshape(*bands.shape, 8)[:, :, : KEY.itemsize]
-    width = KEY.itemsize * bands.shape[1]
-    packed: list[bytes] = np.frombuffer(low.tobytes(), f"V{width}").tolist()
-    return packed
+    """Each row of (articles, bands) as joined 48-bit keys, without those that are 0."""
+    used = bands != 0
+    packed = bands[used].astype("<u8").view(np.uint8).reshape(-1, 8)[:, : KEY.itemsize].tobytes()
+    return [packed[start:end] for start, end in pairwise([0, *(used.sum(axis=1).cumsum() * KEY.itemsize).tolist()])]
 
 
 class Buckets:
@@ -65,12 +65,13 @@ class Buckets:
                 LEAVE(self._client, shard, [keys[some].tobytes(), refs[some].tobytes()])
 
     def _by_shard(self, sketches: dict[bytes, Sketch]) -> Iterator[tuple[str, NDArray[np.void], Positions, Refs]]:
-        joined = b"".join([sketch.bands for sketch in sketches.values()])
+        bands = [sketch.bands for sketch in sketches.values()]
+        joined = b"".join(bands)
         keys = np.frombuffer(joined, KEY)
-        positions = np.repeat(np.arange(len(sketches)), len(keys) // max(len(sketches), 1))
+        positions = np.repeat(np.arange(len(sketches)), np.array(list(map(len, bands)), np.int64) // KEY.itemsize)
         refs = np.frombuffer(b"".join(sketches), np.uint64)[positions]
         words = np.frombuffer(joined, "<u2").reshape(-1, KEY.itemsize // 2)
-        used = (words[:, 0] | words[:, 1] | words[:, 2]) != 0
+        used = (words[:, 0] | words[:, 1] | words[:, 2]) != 0  # Format 1 stored a 0 for no bucket.
         for number, shard in enumerate(self._shards):
             mine = used & (words[:, 0] % len(self._shards) == number)
             yield shard, keys[mine], positions[mine], refs[mine]

@@ -1,160 +1,111 @@
-"""Measures pairs of stored sketches. `verdict.py` decides what the measurements mean.
+"""Measures pairs of stored sketches. `verdict.py` decides what the measures mean."""
 
-Sets of 16-bit values are tables with a byte for every value. Whoever marks one clears it again.
-"""
+from collections.abc import Sequence
+from typing import NamedTuple
 
 import numpy as np
 from numba.extending import register_jitable
 from numpy.typing import NDArray
 
 from newsfold.stream.compiling import kernel
-from newsfold.stream.copies import body
-from newsfold.stream.copies.body import Cells, Marks, Side, Sides
-from newsfold.stream.copies.leads import compare_leads
+from newsfold.stream.copies import body, samples
+from newsfold.stream.copies.body import Cells
+from newsfold.stream.copies.figures import compare_figures
+from newsfold.stream.copies.headlines import NEGATIONS, compare_headlines
+from newsfold.stream.copies.leads import SCRATCH_SHAPE, Numbers, count_swaps, lead_end, read_lead
+from newsfold.stream.copies.measures import IN_LEAD, SIDE, Marks, Sides, set_marks
+from newsfold.stream.text.tokens import widen
 
-LEAST_CONTAINMENT = 0.25
-SAMPLING_SLACK = 2  # Shingles. A small sample rules nothing out.
-WITNESSES = 2  # Text is boilerplate once this many strangers have it.
-STRANGER_OPENING = 0.5
-STRANGER_HEADLINE = 0.3
-
-_PRESENT, _COUNTED = 1, 2
+STRANGER_FIT = 0.3  # A candidate whose subject fits the article less than this is about something else.
+# Between short texts a headline that fits this well is reason enough for a closer look.
+HEADLINE_FIT, SNIPPET_WORDS = 0.6, 100
 
 
-@kernel()
-def compare_all(
+class Compared(NamedTuple):
+    sides: Sides  # (pairs, 2)
+    headers: Cells  # (bodies, HEADER_CELLS)
+
+
+def compare(bodies: Sequence[bytes], pairs: NDArray[np.int64]) -> Compared:
+    """`pairs` (pairs, 2) index `bodies` as (article, candidate), and are sorted by article."""
+    cells = np.frombuffer(b"".join(bodies), np.uint16)
+    bounds = np.cumsum([0, *map(len, bodies)]) // cells.itemsize
+    pairs, sides = np.array(pairs, np.int64, order="C"), np.zeros((len(pairs), 2), SIDE)
+    marks, scratch = np.zeros((3, body.CELL_VALUES), np.uint8), np.zeros(SCRATCH_SHAPE, np.int32)
+    _compare_samples(cells, bounds, pairs, sides, marks)
+    _compare_closely(cells, bounds, pairs, sides, marks, scratch, NEGATIONS)
+    return Compared(sides, cells[bounds[:-1, None] + np.arange(body.HEADER_CELLS)])
+
+
+@kernel(allocates=False)
+def _compare_samples(
+    cells: Cells, bounds: NDArray[np.int64], pairs: NDArray[np.int64], sides: Sides, marks: Marks
+) -> None:
+    """Compare each article with all its candidates, and again without its boilerplate if they show any."""
+    ranks, terms, other_ranks = marks[0], marks[1], marks[2]
+    first = 0
+    while first < len(pairs):
+        last = first
+        while last < len(pairs) and pairs[last, 0] == pairs[first, 0]:
+            last += 1
+        one = cells[bounds[pairs[first, 0]] : bounds[pairs[first, 0] + 1]]
+        samples.mark_sample(one, ranks, widen(samples.PRESENT))
+        set_marks(one, terms, widen(IN_LEAD))
+        strangers = highest = second_highest = 0  # The last two are ceilings of the strangers' samples.
+        for again in range(2):
+            witnessed_to = second_highest
+            for pair in range(first, last if not again or strangers >= samples.WITNESSES else first):
+                other = cells[bounds[pairs[pair, 1]] : bounds[pairs[pair, 1] + 1]]
+                ours, theirs = sides[pair, 0], sides[pair, 1]
+                _compare_pair(one, other, sides[pair], ranks, other_ranks, witnessed_to)
+                fit, shares_text = samples.subject_fit(other, terms), samples.may_match(ours, theirs)
+                is_snippet = min(ours["words"], theirs["words"]) < SNIPPET_WORDS
+                same_page = one[body.PAGE] == other[body.PAGE] != 0
+                ours["close"] = shares_text or (is_snippet and fit >= HEADLINE_FIT) or same_page
+                if again:
+                    ours["strangers"] = strangers
+                elif shares_text and fit < STRANGER_FIT:
+                    samples.witness(other, ranks)
+                    ceiling, strangers = widen(other[body.CEILING]), strangers + 1
+                    highest, second_highest = max(highest, ceiling), max(second_highest, min(highest, ceiling))
+        samples.mark_sample(one, ranks, widen(0))
+        set_marks(one, terms, widen(0))
+        first = last
+
+
+@register_jitable
+def _compare_pair(one: Cells, other: Cells, sides: Sides, ranks: Marks, other_ranks: Marks, witnessed_to: int) -> None:
+    ceiling = widen(min(one[body.CEILING], other[body.CEILING]))
+    samples.mark_sample(other, other_ranks, widen(samples.PRESENT))
+    samples.count_shared(one, samples.cut_footer(one, ranks, witnessed_to, sides[0]), ceiling, other_ranks, sides[0])
+    samples.count_shared(other, samples.cut_footer(other, ranks, witnessed_to, sides[1]), ceiling, ranks, sides[1])
+    samples.mark_sample(other, other_ranks, widen(0))
+
+
+@kernel(allocates=False)
+def _compare_closely(
     cells: Cells,
     bounds: NDArray[np.int64],
     pairs: NDArray[np.int64],
     sides: Sides,
     marks: Marks,
-    scratch: NDArray[np.int32],
+    scratch: Numbers,
+    negations: NDArray[np.bool_],
 ) -> None:
-    """Fill `sides` (pairs, 2), which is all zero. Body i is cells[bounds[i] : bounds[i + 1]].
-
-    `marks` (3, CELL_VALUES) and `scratch` (`leads.SCRATCH_SHAPE`) are scratch space, all zero.
-    """
-    present, witnesses = marks[0], marks[2]
-    first = 0
-    while first < len(pairs):
-        article, last, witnessed = pairs[first, 0], first, 0
-        one = cells[bounds[article] : bounds[article + 1]]
-        while last < len(pairs) and pairs[last, 0] == article:
-            other = cells[bounds[pairs[last, 1]] : bounds[pairs[last, 1] + 1]]
-            sides[last, 0]["words"], sides[last, 1]["words"] = one[body.HALF_WORDS] / 2, other[body.HALF_WORDS] / 2
-            sides[last, 0]["hours"] = sides[last, 1]["hours"] = _hours_between(one, other)
-            _compare_samples(one, other, sides[last], present, witnesses)
-            if _may_match(sides[last, 0], sides[last, 1]):
-                _compare_closely(one, other, sides[last], marks, scratch)
-                witnessed += _are_strangers(sides[last, 0], sides[last, 1])
-            last += 1
-        if witnessed >= WITNESSES:
-            _discount_boilerplate(one, cells, bounds, pairs[first:last], sides[first:last], marks)
-        first = last
-
-
-@register_jitable
-def _discount_boilerplate(
-    one: Cells, cells: Cells, bounds: NDArray[np.int64], pairs: NDArray[np.int64], sides: Sides, marks: Marks
-) -> None:
-    """Compare an article's samples with its candidates' again, without what the strangers among them have."""
-    witnesses = marks[2]
+    """Compare the leads, headlines and figures of the pairs that are close."""
     for pair in range(len(pairs)):
-        if sides[pair, 0]["close"] and _are_strangers(sides[pair, 0], sides[pair, 1]):
-            for rank in _sample(cells[bounds[pairs[pair, 1]] : bounds[pairs[pair, 1] + 1]]):
-                witnesses[rank] = min(witnesses[rank] + 1, WITNESSES)
-    for pair in range(len(pairs)):
-        other = cells[bounds[pairs[pair, 1]] : bounds[pairs[pair, 1] + 1]]
-        _compare_samples(one, other, sides[pair], marks[0], witnesses)
-    witnesses[:] = 0
-
-
-@register_jitable
-def _may_match(one: Side, other: Side) -> bool:
-    """Most candidates share a phrase or a dateline and no more, which their samples are enough to show."""
-    return bool(one["shared"] + SAMPLING_SLACK >= LEAST_CONTAINMENT * min(one["sampled"], other["sampled"]))
-
-
-@register_jitable
-def _compare_closely(one: Cells, other: Cells, sides: Sides, marks: Marks, scratch: NDArray[np.int32]) -> None:
-    sides[0]["close"] = sides[1]["close"] = 1
-    compare_leads(one, other, sides, marks, scratch)
-    figures, others = _figures(one), _figures(other)
-    _compare_figures(figures, others, sides[0], marks[0], marks[1])
-    _compare_figures(others, figures, sides[1], marks[0], marks[1])
-
-
-@register_jitable
-def _figures(sketch: Cells) -> Cells:
-    return sketch[sketch[body.FIGURES_AT] : sketch[body.SAMPLE_AT]]
-
-
-@register_jitable
-def _sample(sketch: Cells) -> Cells:
-    return sketch[sketch[body.SAMPLE_AT] :]
-
-
-@register_jitable
-def _clear(marks: Marks, values: Cells) -> None:
-    for at in range(len(values)):
-        marks[values[at]] = 0
-
-
-@register_jitable
-def _are_strangers(one: Side, other: Side) -> bool:
-    """Whether a candidate is plainly about something else, so that text shared with it may be boilerplate."""
-    if one["terms"] and other["terms"]:
-        return bool(other["in_lead"] < STRANGER_HEADLINE * other["terms"])
-    return bool(max(one["opening_shared"], other["opening_shared"]) < STRANGER_OPENING)
-
-
-@register_jitable
-def _minutes(sketch: Cells, at: int) -> int:
-    return int(sketch[at + 1] * body.CELL_VALUES + sketch[at])
-
-
-@register_jitable
-def _hours_between(one: Cells, other: Cells) -> float:
-    dated = _minutes(one, body.PUBLISHED) and _minutes(other, body.PUBLISHED)
-    at = body.PUBLISHED if dated else body.ARRIVED
-    return abs(_minutes(one, at) - _minutes(other, at)) / 60
-
-
-@register_jitable
-def _compare_samples(one: Cells, other: Cells, sides: Sides, present: Marks, witnesses: Marks) -> None:
-    ceiling = min(one[body.CEILING], other[body.CEILING])
-    ranks, others = _sample(one), _sample(other)
-    for at in range(len(others)):
-        present[others[at]] = _PRESENT
-    _tally(ranks, ceiling, present, witnesses, sides[0])
-    _tally(others, ceiling, present, witnesses, sides[1])
-    _clear(present, others)
-    sides[1]["shared"] = sides[0]["shared"]
-
-
-@register_jitable
-def _tally(ranks: Cells, ceiling: int, present: Marks, witnesses: Marks, side: Side) -> None:
-    comparable = boilerplate = shared = 0
-    for at in range(len(ranks)):
-        counts, common = ranks[at] <= ceiling, witnesses[ranks[at]] == WITNESSES
-        comparable += counts
-        boilerplate += counts & common
-        shared += counts & (not common) & present[ranks[at]]
-    side["sampled"], side["shared"], side["boilerplate"] = comparable - boilerplate, shared, boilerplate
-
-
-@register_jitable
-def _compare_figures(figures: Cells, others: Cells, side: Side, places: Marks, values: Marks) -> None:
-    for at in range(0, len(others), 2):
-        places[others[at]] = values[others[at + 1]] = _PRESENT
-    for at in range(0, len(figures), 2):
-        place, value = figures[at], figures[at + 1]
-        if values[value] == _PRESENT:
-            side["same_figures"] += 1
-            values[value] = _COUNTED
-        elif values[value] != _COUNTED and places[place]:
-            side["changed_figures"] += 1
-            values[value] = _COUNTED
-    _clear(places, others)
-    _clear(values, others)
-    _clear(values, figures)
+        if not sides[pair, 0]["close"]:
+            continue
+        first, second, side = pairs[pair, 0], pairs[pair, 1], sides[pair]
+        both = cells[bounds[first] : bounds[first + 1]], cells[bounds[second] : bounds[second + 1]]
+        ends = lead_end(both[0], side[0]), lead_end(both[1], side[1])
+        for us in range(2):
+            compare_figures(both[us], both[1 - us], ends[us], marks[0], marks[1], side[us])
+        for us in range(2):
+            read_lead(both[us], both[1 - us], ends[us], scratch[us], scratch[2], scratch[3], marks[us], side[us])
+        for us in range(2):
+            one, other, terms, other_terms = both[us], both[1 - us], marks[us], marks[1 - us]
+            compare_headlines(one, other, terms, other_terms, marks[2], negations, side[us])
+            count_swaps(one, other, ends[us], scratch[us], scratch[1 - us], terms, other_terms, side[us])
+        for us in range(2):
+            set_marks(both[us], marks[us], widen(0))

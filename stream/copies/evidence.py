@@ -7,10 +7,12 @@ import msgspec
 KEYWORD_EVIDENCE_BYTES = 2
 FULL = 255  # The byte for a share of 1.
 STEPS_PER_DOUBLING = 16  # Lengths and time gaps are kept as a logarithm, to within about 2%.
+TITLED, UNTIMED, SAME_TEXT = 1, 2, 4  # The bits of the byte at FLAGS_AT.
+FLAGS_AT = 4
 
 
-class Finding(IntEnum):
-    """What decided a pair."""
+class Reason(IntEnum):
+    """Why a pair was joined or not. Stored links hold these numbers."""
 
     COPY = 0
     ABRIDGED = 1
@@ -24,21 +26,33 @@ class Finding(IntEnum):
     QUOTED = 9
     UNRELATED = 10  # Ruled out by containment alone, so nothing else was compared.
     DEVELOPED = 11
+    IDENTICAL = 12
+    SAME_PAGE = 13
+    GENERIC = 14
+    OTHER_HEADLINE = 15
+    DOUBTFUL = 16
+    INSTALMENT = 17
 
 
-REASONS = {
-    Finding.COPY: "the same report",
-    Finding.ABRIDGED: "the shorter is a flash or an abridgement of the longer",
-    Finding.TOO_LITTLE: "they have too little in common",
-    Finding.BOILERPLATE: "what they share is boilerplate, found in unrelated articles too",
-    Finding.OWN_OPENINGS: "each opens with a report of its own, and they share only what follows",
-    Finding.OFF_HEADLINE: "the headlines differ, and the shared text is about neither",
-    Finding.OTHER_SUBJECT: "the same wording, about another name or subject",
-    Finding.OTHER_FIGURES: "the same wording, with other figures",
-    Finding.RECURRING: "the same wording on another day, which is a new event",
-    Finding.QUOTED: "the longer holds the shorter, but is a digest or another report",
-    Finding.UNRELATED: "they have almost no text in common",
-    Finding.DEVELOPED: "they share background, but each has news of its own",
+WORDING = {
+    Reason.COPY: "the same report",
+    Reason.ABRIDGED: "the shorter is a flash or an abridgement of the longer",
+    Reason.TOO_LITTLE: "they have too little in common",
+    Reason.BOILERPLATE: "what they share is boilerplate, found in unrelated articles too",
+    Reason.OWN_OPENINGS: "each opens with a report of its own, and they share only what follows",
+    Reason.OFF_HEADLINE: "the headlines differ, and the shared text is about neither",
+    Reason.OTHER_SUBJECT: "the same wording, about another name or subject",
+    Reason.OTHER_FIGURES: "the same wording, with other figures",
+    Reason.RECURRING: "the same wording on another day, which is a new event",
+    Reason.QUOTED: "the longer holds the shorter, but is a digest or another report",
+    Reason.UNRELATED: "they have almost no text in common",
+    Reason.DEVELOPED: "they share passages, but each has much text of its own",
+    Reason.IDENTICAL: "the same report, word for word",
+    Reason.SAME_PAGE: "the same web page, by its address",
+    Reason.GENERIC: "a headline this short does not say which article it is",
+    Reason.OTHER_HEADLINE: "much the same text, under headlines that say different things",
+    Reason.INSTALMENT: "the same headline with another number, as in a series",
+    Reason.DOUBTFUL: "they are alike, but not enough to hide one behind the other",
 }
 
 
@@ -46,7 +60,7 @@ class Evidence(msgspec.Struct, omit_defaults=True):
     """Why two articles are or are not copies. Shares run from 0 to 1; what was not measured is None."""
 
     reason: str
-    strength: float  # The score that the strictness setting is a threshold on; for keywords, the Jaccard estimate.
+    strength: float  # The probability of a copy, which the strictness setting cuts; for keywords, the Jaccard estimate.
     containment: float | None = None  # The share of the shorter's text that is in the longer, boilerplate aside.
     boilerplate: float | None = None  # The share of the shorter's text that was set aside.
     headline_match: float | None = None  # The share of headline words that are in the other's headline or lead.
@@ -66,25 +80,27 @@ def describe(evidence: bytes) -> Evidence:
     ... # doctest: +ELLIPSIS
     Evidence(reason='enough keywords in common', strength=0.2, ...)
     """
+    if not evidence:
+        return Evidence("an editor joined them", 1.0)
     if len(evidence) == KEYWORD_EVIDENCE_BYTES:
         jaccard, linked = evidence
         return Evidence("enough keywords in common" if linked else "too few keywords in common", _share(jaccard))
-    strength, finding, contained, boilerplate, titled, headline, opening, same, changed, names, *logs = evidence
+    strength, reason, contained, boilerplate, flags, headline, opening, same, changed, names, *logs = evidence
     hours, shorter, longer = (2 ** (byte / STEPS_PER_DOUBLING) - 1 for byte in logs)
     rough = Evidence(
-        REASONS[Finding(finding)],
+        WORDING[Reason(reason)],
         _share(strength),
         containment=_share(contained),
-        hours_apart=round(hours, 1),
+        hours_apart=None if flags & UNTIMED else round(hours, 1),
         shorter_words=round(shorter),
         longer_words=round(longer),
     )
-    if finding == Finding.UNRELATED:
+    if reason == Reason.UNRELATED:
         return rough
     return msgspec.structs.replace(
         rough,
         boilerplate=_share(boilerplate),
-        headline_match=_share(headline) if titled else None,
+        headline_match=_share(headline) if flags & TITLED else None,
         opening_match=_share(opening),
         same_figures=same,
         changed_figures=changed,

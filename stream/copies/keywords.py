@@ -8,8 +8,9 @@ from numpy.typing import NDArray
 
 from newsfold.stream.articles.article import Article
 from newsfold.stream.compiling import kernel
+from newsfold.stream.copies.relations import Relation
 from newsfold.stream.copies.settings import CopySettings
-from newsfold.stream.copies.similarity import APART, COPY, Sketches, Verdicts
+from newsfold.stream.copies.similarity import Sketches, Verdicts
 from newsfold.stream.text.kernels import scramble
 from newsfold.stream.text.settings import WordSettings
 from newsfold.stream.text.tfidf import tf_idf
@@ -35,6 +36,7 @@ class KeywordSimilarity:
     """
 
     repeatable = False  # Keywords depend on the articles seen before.
+    hides = False
 
     def __init__(self, settings: CopySettings, words: WordSettings) -> None:
         self._settings = settings
@@ -69,7 +71,7 @@ class KeywordSimilarity:
         jaccard = _jaccard(keywords, bounds, np.ascontiguousarray(pairs))
         linked = jaccard >= self._settings.eps
         evidence = np.column_stack([np.rint(jaccard * 255), linked]).astype(np.uint8)
-        return Verdicts(np.where(linked, COPY, APART).astype(np.uint8), evidence)
+        return Verdicts(np.where(linked, Relation.COPY, Relation.APART).astype(np.uint8), evidence)
 
     def _is_new(self, article: Article) -> bool:
         """False for one that was counted lately, as those of a repeated batch were."""

@@ -10,7 +10,7 @@ from newsfold.stream.settings import Settings, about
 
 Strictness = Literal["loose", "normal", "strict"]
 
-DEFAULT_BANDS = 16
+DEFAULT_BANDS = 12
 DEFAULT_MIN_PTS = {"text": 2, "keywords": 15}
 
 
@@ -19,6 +19,9 @@ class CopySettings(Settings, frozen=True, kw_only=True):
         Strictness,
         about("How alike copies must be: strict makes fewer wrong merges, loose misses fewer copies."),
     ] = "normal"
+    judge: Annotated[
+        str | None, about("A file with a model of your own that decides what is a copy. Default: the shipped one.")
+    ] = None
     similarity: Annotated[
         Literal["text", "keywords"],
         about("What articles are compared by: their running text, or their top TF-IDF keywords.", stored=True),

@@ -8,11 +8,9 @@ from numpy.typing import NDArray
 
 from newsfold.stream.articles.article import Article
 
-# What a pair (first, second) turns out to be.
-APART = 0
-COPY = 1
-FIRST_ABRIDGES = 2  # An `attach` edge: the first is a much shorter form of the second.
-SECOND_ABRIDGES = 3
+COPY = 1  # For tests/state/graph/test_dbscan.py, until it imports Relation.
+NO_TIME = 0  # In place of the time on a message that has none.
+KEY_MASK = (1 << 48) - 1
 
 
 class Sketches(NamedTuple):
@@ -21,12 +19,13 @@ class Sketches(NamedTuple):
 
 
 class Verdicts(NamedTuple):
-    kinds: NDArray[np.uint8]  # (pairs,)
+    relations: NDArray[np.uint8]  # (pairs,): the `Relation` of the first to the second.
     evidence: NDArray[np.uint8]  # (pairs, bytes): kept with each link. The first byte is its strength.
 
 
 class Similarity(Protocol):
     repeatable: bool  # Whether an article always gets the same bands.
+    hides: bool  # Whether a cluster is one report, so that each member must be a copy of the one shown.
 
     @property
     def depth(self) -> int:

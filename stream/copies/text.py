@@ -1,38 +1,41 @@
 """Comparing articles by their running text: the default similarity."""
 
 from collections.abc import Sequence
-from itertools import pairwise
+from itertools import chain, pairwise
 
 import numpy as np
 from numpy.typing import NDArray
 
 from newsfold.stream.articles.article import Article
-from newsfold.stream.copies import body, compare, leads, verdict
+from newsfold.stream.copies import body
+from newsfold.stream.copies.compare import compare
+from newsfold.stream.copies.format_one import current
+from newsfold.stream.copies.pages import page_of, site_of
 from newsfold.stream.copies.settings import DEFAULT_BANDS, CopySettings
-from newsfold.stream.copies.similarity import Sketches, Verdicts
-from newsfold.stream.copies.sketch import HEADLINE, WHOLE, sketch_all
+from newsfold.stream.copies.similarity import NO_TIME, Sketches, Verdicts
+from newsfold.stream.copies.sketch import sketch_all
+from newsfold.stream.copies.titles import is_generic, title_parts
+from newsfold.stream.copies.verdict import Judge
 from newsfold.stream.text.tokens import tokenize
 
-# The part of an article that each band covers, in half-words. A flash or a cut copy shares little of a whole
-# report but most of its first lines. A different number of bands takes this pattern as far as it goes, or repeats it.
-TEXT = (20, WHOLE)
-SPANS = (
-    *(TEXT, (10, 26), TEXT, (20, 100), TEXT, (10, 16), TEXT, (10, HEADLINE)),
-    *(TEXT, (10, 40), TEXT, (20, 240), TEXT, (20, 64), TEXT, (20, 160)),
-)
 LEAST_DEPTH = 3
 MINUTE_MS = 60_000
 CHARACTERS_AT_ONCE = 700_000  # Arrays of this size stay in the processor's cache, and need no fresh pages.
+NOTICE_CHARACTERS = 600  # Under a generic title, a text up to this long is the page's notice and no article.
 
 
 class TextSimilarity:
     """Sketches articles and judges pairs of sketches. It holds no state, so threads may share it."""
 
     repeatable = True
+    hides = True
 
     def __init__(self, settings: CopySettings, made_in: int = 2) -> None:
         self._settings = settings
-        self._spans = np.resize(SPANS, (settings.bands or DEFAULT_BANDS, 2))
+        self._bands = settings.bands or DEFAULT_BANDS
+        self._has_format_one = made_in == 1
+        self._banded = self._has_format_one or settings.rows > 1
+        self._judge = Judge(settings)
 
     @property
     def depth(self) -> int:
@@ -40,38 +43,53 @@ class TextSimilarity:
 
     def sketch(self, articles: Sequence[Article], received: Sequence[int], *, learn: bool = True) -> Sketches:
         times = np.broadcast_to(np.array(received, np.float64), len(articles))
-        step = 1 + len(articles) * CHARACTERS_AT_ONCE // (1 + sum(len(article.text) for article in articles))
+        step = 1 + len(articles) * CHARACTERS_AT_ONCE // (1 + sum([len(article.text) for article in articles]))
         starts = range(0, len(articles) or 1, step)
         parts = [self._sketch(articles[at : at + step], times[at : at + step]) for at in starts]
         return Sketches(np.concatenate([part.bands for part in parts]), [one for part in parts for one in part.bodies])
 
     def judge(self, bodies: Sequence[bytes], pairs: NDArray[np.int64]) -> Verdicts:
-        return verdict.decide(measure(bodies, pairs), self._settings.strictness)
+        return self._judge.decide(compare(list(map(current, bodies)) if self._has_format_one else bodies, pairs), pairs)
 
     def _sketch(self, articles: Sequence[Article], received: NDArray[np.float64]) -> Sketches:
-        tokens, bounds = tokenize([part for article in articles for part in (article.title, article.text)])
-        bands = np.empty((len(articles), len(self._spans)), np.uint64)
-        cells = np.empty(len(articles) * body.MOST_CELLS, np.uint16)
-        starts = np.zeros(len(articles) + 1, np.int64)
-        shingles, seen = np.empty(len(tokens), np.uint32), np.zeros(body.CELL_VALUES, np.bool_)
-        sketch_all(tokens, bounds, self._spans, self._settings.rows, bands, cells, starts[1:], shingles, seen)
+        parts = list(map(_parts, articles))
+        tokens, bounds = tokenize(list(chain.from_iterable(parts)))
+        keys = np.zeros((len(articles), self._bands + 2), np.uint64)  # The last two are the wording's and the page's.
+        cells, starts = np.empty(len(articles) * body.MOST_CELLS, np.uint16), np.zeros(len(articles) + 1, np.int64)
+        shingles = np.empty(len(tokens), np.uint32)
+        scratch = shingles, np.zeros(body.CELL_VALUES, np.bool_), np.empty(self._bands, np.int64)
+        sketch_all(tokens, bounds, 0 if self._banded else self._bands, keys, cells, starts[1:], *scratch)
+        if self._banded:
+            from newsfold.stream.copies.banding import SPANS, band_all
+
+            band_all(tokens, bounds, np.resize(SPANS, (self._bands, 2)), self._settings.rows, keys, shingles)
+        keys[:, -1] = pages = np.array([page_of(a.url) if a.url else 0 for a in articles], np.uint64)
+        keys[[part is _NOTHING for part in parts]] = 0
+
+        headers = starts[:-1]
         published = np.array([article.published_at for article in articles], np.float64)
-        _put_time(cells, starts[:-1] + body.PUBLISHED, published)
-        _put_time(cells, starts[:-1] + body.ARRIVED, received)
+        _put_wide(cells, headers + body.PUBLISHED, _minutes(published))
+        _put_wide(cells, headers + body.RECEIVED, _minutes(received) * (received > NO_TIME))
+        _put_wide(cells, headers + body.PAGE, (pages >> np.uint64(32)).astype(np.int64))
+        cells[headers + body.SITE] = [site_of(article.source) for article in articles]
         packed = cells[: starts[-1]].tobytes()
-        return Sketches(bands, [packed[start:end] for start, end in pairwise((starts * cells.itemsize).tolist())])
+        return Sketches(keys, [packed[start:end] for start, end in pairwise((starts * cells.itemsize).tolist())])
 
 
-def measure(bodies: Sequence[bytes], pairs: NDArray[np.int64]) -> NDArray[np.void]:
-    """(pairs, 2) records of `body.SIDE`."""
-    cells = np.frombuffer(b"".join(bodies), np.uint16)
-    bounds = np.cumsum([0, *map(len, bodies)]) // cells.itemsize
-    sides = np.zeros((len(pairs), 2), body.SIDE)
-    marks, scratch = np.zeros((3, body.CELL_VALUES), np.uint8), np.zeros(leads.SCRATCH_SHAPE, np.int32)
-    compare.compare_all(cells, bounds, np.array(pairs, np.int64, order="C"), sides, marks, scratch)
-    return sides
+_NOTHING = ("", "", "", "")
 
 
-def _put_time(cells: NDArray[np.uint16], at: NDArray[np.int64], epoch_ms: NDArray[np.float64]) -> None:
+def _parts(article: Article) -> tuple[str, str, str, str]:
+    prefix, core, suffix = title_parts(article.title)
+    if core and is_generic(core):
+        return _NOTHING if len(article.text) <= NOTICE_CHARACTERS else ("", "", "", article.text)
+    return prefix, core, suffix, article.text
+
+
+def _minutes(epoch_ms: NDArray[np.float64]) -> NDArray[np.int64]:
     minutes = np.clip(epoch_ms // MINUTE_MS - body.EARLIEST_MINUTE, 1, body.CELL_VALUES**2 - 1)
-    cells[at + 1], cells[at] = np.divmod(np.nan_to_num(minutes), body.CELL_VALUES)
+    return np.where(np.isnan(minutes), 0, minutes).astype(np.int64)
+
+
+def _put_wide(cells: body.Cells, at: NDArray[np.int64], values: NDArray[np.int64]) -> None:
+    cells[at + 1], cells[at] = np.divmod(values, body.CELL_VALUES)

@@ -1,62 +1,70 @@
-"""From measurements to verdicts: one score of how alike a pair is, unless an objection overrules it."""
+"""From measures to verdicts: a trained model gives the probability of a copy, and `--strictness` cuts it."""
 
 import numpy as np
 from numpy.typing import NDArray
 
-from newsfold.stream.copies.body import Sides
-from newsfold.stream.copies.evidence import FULL, STEPS_PER_DOUBLING, Finding
-from newsfold.stream.copies.objections import BRIEF, FLASH, MUCH_SHORTER, objections
-from newsfold.stream.copies.pairs import Flags, Pairs, Values
-from newsfold.stream.copies.settings import Strictness
-from newsfold.stream.copies.similarity import APART, COPY, FIRST_ABRIDGES, SECOND_ABRIDGES, Verdicts
+from newsfold.stream.copies import features, guarantees
+from newsfold.stream.copies.compare import SNIPPET_WORDS, Compared
+from newsfold.stream.copies.evidence import FULL, SAME_TEXT, STEPS_PER_DOUBLING, TITLED, UNTIMED, Reason
+from newsfold.stream.copies.pairs import Flags, Pairs, Values, share
+from newsfold.stream.copies.reasons import why_apart
+from newsfold.stream.copies.relations import Relation
+from newsfold.stream.copies.settings import CopySettings, Strictness
+from newsfold.stream.copies.similarity import Verdicts
+from newsfold.stream.copies.trees import Trees
 
-# A logistic regression on `features`. benchmarks/copy_weights.py fits it.
-WEIGHTS = np.array([-7.8, 9.3, 5.4], np.float32)
-THRESHOLDS: dict[Strictness, float] = {"loose": 0.25, "normal": 0.5, "strict": 0.8}
+CUTS: dict[Strictness, float] = {"loose": 0.2, "normal": 0.55, "strict": 0.8}
 
-
-def features(pairs: Pairs) -> Values:
-    """(pairs, 3): a constant, containment, and how well the headlines match."""
-    # Without headlines nothing shows that two texts have one subject, so they must share more.
-    untitled = np.where(pairs.words < BRIEF, 0.15, 0.4) * pairs.opening_match
-    telling = np.minimum(pairs.most("terms") / 4, 1)  # "Morning briefing" says little.
-    headline = np.where(pairs.titled, pairs.headline_match * telling, untitled)
-    return np.stack([np.ones_like(headline), pairs.containment, headline], axis=1)
+FLASH_WORDS, FLASH_RATIO = 40, 0.65
+EXCERPT_RATIO, SAME_HEADLINE = 0.35, 0.75
+SAME_TEXT_OVERLAP = 0.9  # `check` reports a pair that shares this much, whatever the verdict.
 
 
-def decide(sides: Sides, strictness: Strictness, weights: Values = WEIGHTS) -> Verdicts:
-    pairs = Pairs(sides)
-    score = 1 / (1 + np.exp(-(features(pairs) * weights).sum(axis=1)))
-    against = objections(pairs, strictness)
-    findings = np.select(
-        [*against.values(), score < THRESHOLDS[strictness], _is_abridged(pairs)],
-        [*against, Finding.TOO_LITTLE, Finding.ABRIDGED],
-        Finding.COPY,
-    )
-    abridges = np.where(pairs.first_is_shorter, FIRST_ABRIDGES, SECOND_ABRIDGES)
-    kinds = np.select([findings == Finding.COPY, findings == Finding.ABRIDGED], [COPY, abridges], APART)
-    return Verdicts(kinds.astype(np.uint8), _evidence(pairs, score, findings))
+class Judge:
+    def __init__(self, settings: CopySettings) -> None:
+        self._cut = CUTS[settings.strictness]
+        self._trees = Trees.load(settings.judge)
+
+    def decide(self, compared: Compared, places: NDArray[np.int64]) -> Verdicts:
+        """`places` (pairs, 2) says whose headers each pair has."""
+        pairs = Pairs(compared.sides, compared.headers[places])
+        settled = guarantees.settle(pairs, guarantees.names_one_page(compared.headers)[places[:, 0]])
+        probability = np.isin(settled, guarantees.JOINING).astype(np.float32)
+        unsettled = settled == guarantees.UNSETTLED
+        if unsettled.any():
+            probability[unsettled] = self._trees.probability(features.table(pairs)[unsettled])
+
+        joined, abridged = probability >= self._cut, _is_abridged(pairs)
+        worded = np.where(joined, np.where(abridged, Reason.ABRIDGED, Reason.COPY), why_apart(pairs))
+        abridges = np.where(pairs.first_is_shorter, Relation.ABRIDGES, Relation.ABRIDGED_BY)
+        relations = np.where(joined, np.where(abridged, abridges, Relation.COPY), Relation.APART).astype(np.uint8)
+        return Verdicts(relations, _evidence(pairs, probability, np.where(unsettled, worded, settled)))
 
 
 def _is_abridged(pairs: Pairs) -> Flags:
     """A flash or an excerpt may fit several reports, so it must not link them as a copy would."""
-    is_flash = (pairs.words < FLASH) & (pairs.length_ratio < MUCH_SHORTER)
-    return is_flash | ((pairs.length_ratio < 0.35) & (pairs.same_headline < 0.75))
+    same_headline = pairs.of_headlines("in_headline") >= SAME_HEADLINE
+    is_flash = (pairs.words < FLASH_WORDS) & (pairs.length_ratio < FLASH_RATIO)
+    # Feeds send one item with a shorter or a longer snippet, or with none.
+    one_item = same_headline & (pairs.long["words"] < SNIPPET_WORDS)
+    return (is_flash & ~one_item) | ((pairs.length_ratio < EXCERPT_RATIO) & ~same_headline)
 
 
-def _evidence(pairs: Pairs, score: Values, findings: NDArray[np.int64]) -> NDArray[np.uint8]:
+def _evidence(pairs: Pairs, probability: Values, reasons: NDArray[np.int64]) -> NDArray[np.uint8]:
     """The bytes that `evidence.describe` reads."""
+    same_text = pairs.identical | ((pairs.overlap >= SAME_TEXT_OVERLAP) & (pairs.boilerplate < pairs.overlap / 2))
+    lengths = [side["words"] + side["footer_words"] for side in (pairs.short, pairs.long)]
     columns = [
-        score * FULL,
-        findings,
+        probability * (FULL - 1) + (reasons == Reason.IDENTICAL),  # Only a word-for-word copy has full strength.
+        reasons,
         pairs.containment * FULL,
-        pairs.boilerplate * FULL,
-        pairs.titled,
+        share(pairs.boilerplate * pairs.words + pairs.short["footer_words"], lengths[0]) * FULL,
+        pairs.titled * TITLED + ~pairs.timed * UNTIMED + same_text * SAME_TEXT,
         pairs.headline_match * FULL,
-        pairs.opening_match * FULL,
-        pairs.same_figures,
-        pairs.changed_figures,
-        np.maximum(pairs.least("swapped_names"), pairs.least("swapped_subjects")),
-        *(np.log2(1 + amount) * STEPS_PER_DOUBLING for amount in (pairs.hours, pairs.words, pairs.long["words"])),
+        pairs.most["opening_shared"] * FULL,
+        pairs.least["same_figures"],
+        pairs.least["changed_figures"],
+        np.maximum(pairs.least["swapped_names"], pairs.least["swapped_subjects"]),
+        *(np.log2(1 + amount) * STEPS_PER_DOUBLING for amount in (pairs.hours, *np.sort(lengths, axis=0))),
     ]
-    return np.stack(columns, axis=1).round().clip(0, FULL).astype(np.uint8)
+    return np.array(columns, np.float32).T.round().clip(0, FULL).astype(np.uint8, order="C")

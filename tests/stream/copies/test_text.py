@@ -8,9 +8,9 @@ import pytest
 
 from newsfold.stream.articles.article import Article
 from newsfold.stream.copies import body
-from newsfold.stream.copies.evidence import REASONS, Finding, describe
-from newsfold.stream.copies.settings import CopySettings
-from newsfold.stream.copies.similarity import APART, COPY, FIRST_ABRIDGES, SECOND_ABRIDGES
+from newsfold.stream.copies.evidence import WORDING, Reason, describe
+from newsfold.stream.copies.relations import Relation
+from newsfold.stream.copies.settings import DEFAULT_BANDS, CopySettings
 from newsfold.stream.copies.text import TextSimilarity
 from tests.stream.copies.reports import COOKIE_NOTICE, FERRY, LANGUAGES, MOST_READ, ORCHARD, REPORTS
 
@@ -25,8 +25,8 @@ def sketch(articles):
 def judge(article, *candidates):
     """The kind and the evidence for each candidate."""
     pairs = np.array([(0, n + 1) for n in range(len(candidates))])
-    kinds, evidence = SIMILARITY.judge(sketch([article, *candidates]).bodies, pairs)
-    return [(kind, describe(row.tobytes())) for kind, row in zip(kinds, evidence, strict=True)]
+    relations, evidence = SIMILARITY.judge(sketch([article, *candidates]).bodies, pairs)
+    return [(kind, describe(row.tobytes())) for kind, row in zip(relations, evidence, strict=True)]
 
 
 def random_words(chance, count):
@@ -39,21 +39,21 @@ def test_articles_that_share_a_bucket_by_chance_are_apart():
     bands = sketch(articles).bands
     assert (bands[0] == bands[1]).any()
     [(kind, evidence)] = judge(*articles)
-    assert (kind, evidence.reason, evidence.headline_match) == (APART, REASONS[Finding.UNRELATED], None)
+    assert (kind, evidence.reason, evidence.headline_match) == (Relation.APART, WORDING[Reason.UNRELATED], None)
 
 
 def test_evidence_holds_the_figures_that_decided():
     changed = FERRY[1].replace("40", "55").replace("900", "700")
     [(kind, evidence)] = judge((*FERRY, 0), (FERRY[0], changed, 5 * HOUR))
-    assert (kind, evidence.reason) == (APART, REASONS[Finding.OTHER_FIGURES])
+    assert (kind, evidence.reason) == (Relation.APART, WORDING[Reason.OTHER_FIGURES])
     assert (evidence.changed_figures, evidence.same_figures, evidence.headline_match) == (2, 1, 1)
     assert evidence.hours_apart == pytest.approx(5, rel=0.03)
     assert evidence.shorter_words == pytest.approx(len(FERRY[1].split()), rel=0.04)
     assert evidence.containment == pytest.approx(0.95, abs=0.03)
 
 
-def test_every_finding_has_a_reason():
-    assert set(REASONS) == set(Finding)
+def test_every_reason_has_words():
+    assert set(WORDING) == set(Reason)
 
 
 def test_keyword_evidence_is_described():
@@ -66,14 +66,19 @@ def test_text_that_two_strangers_have_counts_for_nothing():
     alone, witnessed = judge(article, strangers[0]), judge(article, twin, *strangers)
     assert alone[0][1].boilerplate == 0
     assert alone[0][1].containment > 0.7
-    assert [kind for kind, _ in witnessed] == [COPY, APART, APART, APART]
-    assert witnessed[1][1].reason == REASONS[Finding.BOILERPLATE]
+    assert [kind for kind, _ in witnessed] == [Relation.COPY, Relation.APART, Relation.APART, Relation.APART]
+    assert witnessed[1][1].reason == WORDING[Reason.BOILERPLATE]
     assert witnessed[1][1].containment < 0.1
 
 
 def test_a_report_that_digests_quote_still_has_copies():
     digests = [(f"Digest of {other[0]}", f"{other[1]} {FERRY[1]}") for other in REPORTS[1:]]
-    assert [kind for kind, _ in judge(FERRY, FERRY, *digests)] == [COPY, APART, APART, APART]
+    assert [kind for kind, _ in judge(FERRY, FERRY, *digests)] == [
+        Relation.COPY,
+        Relation.APART,
+        Relation.APART,
+        Relation.APART,
+    ]
 
 
 def test_containment_is_estimated_without_bias_at_any_length():
@@ -97,8 +102,8 @@ def variants(chance, count):
 def test_a_lone_pair_is_judged_alike_from_either_side():
     bodies = sketch(variants(random.Random(2), 400)).bodies
     pairs = np.arange(400).reshape(-1, 2)
-    forward, backward = SIMILARITY.judge(bodies, pairs).kinds, SIMILARITY.judge(bodies, pairs[:, ::-1]).kinds
-    mirror = np.array([APART, COPY, SECOND_ABRIDGES, FIRST_ABRIDGES])
+    forward, backward = SIMILARITY.judge(bodies, pairs).relations, SIMILARITY.judge(bodies, pairs[:, ::-1]).relations
+    mirror = np.array([Relation.APART, Relation.COPY, Relation.ABRIDGED_BY, Relation.ABRIDGES])
     assert len(set(forward)) == 4
     assert forward.tolist() == mirror[backward].tolist()
 
@@ -116,8 +121,8 @@ def test_neither_sketches_nor_verdicts_depend_on_the_rest_of_the_batch():
 
 
 def test_empty_batches():
-    assert sketch([]).bands.shape == (0, CopySettings().bands)
-    assert len(SIMILARITY.judge([], np.empty((0, 2), np.int64)).kinds) == 0
+    assert sketch([]).bands.shape == (0, DEFAULT_BANDS + 2)
+    assert len(SIMILARITY.judge([], np.empty((0, 2), np.int64)).relations) == 0
 
 
 def test_more_rows_make_fewer_buckets_shared():
@@ -133,7 +138,7 @@ def test_more_rows_make_fewer_buckets_shared():
 def test_a_word_repeated_for_megabytes_has_a_small_sketch_and_a_copy():
     article = ("", "buffalo " * 500_000)
     assert len(sketch([article]).bodies[0]) <= 2 * body.MOST_CELLS
-    assert judge(article, article)[0][0] == COPY
+    assert judge(article, article)[0][0] == Relation.COPY
 
 
 def any_unicode_is_survived():

@@ -1,0 +1,85 @@
+"""Bucket keys by bottom-k MinHash: an article's keys are its lowest shingles, under one hash for all.
+
+So a shingle is the same key wherever it was picked, and a flash meets a report that has its words further down.
+"""
+
+import numpy as np
+from numba.extending import register_jitable
+from numpy.typing import NDArray
+
+from newsfold.stream.copies.shingles import HASHES, SHINGLE_HALF_WORDS, Hashes, push, reach, tokens_within
+from newsfold.stream.copies.similarity import KEY_MASK
+from newsfold.stream.text.tokens import absorb, widen
+
+Keys = NDArray[np.uint64]
+Places = NDArray[np.int64]
+
+# A flash or a cut copy shares little of a whole report, but most of its first lines. These spans of the lead, from
+# and to a half-word, give a key each. They overlap, so two often give the same.
+LEAD_SPANS = ((9, 26), (19, 100), (9, 16), (9, 44), (19, 240))
+TEXT_FROM = 19  # After a dateline.
+HALF_WORDS_FOR_A_KEY = 30  # A short text takes fewer keys, and leaves some to its headline.
+MOST_HEADLINE_KEYS = 4
+_SHORT, _LONG = 0, 1
+_PLACE_BITS = 30  # An entry of `places` is a shingle's hash, and below it the place where the shingle ends.
+
+
+@register_jitable
+def put_text_keys(text: Hashes, shingles: Hashes, half_words: int, bands: int, keys: Keys, places: Places) -> int:
+    """Returns how many are left for the headline. Of `bands`, one is the headline's and half are the whole text's."""
+    spans = min(len(LEAD_SPANS), (bands - 1) // 2)
+    whole = max(1, bands - spans - 1)
+    taken = min(whole, 1 + half_words // HALF_WORDS_FOR_A_KEY)
+    _put_lowest(text, shingles, tokens_within(text, widen(TEXT_FROM)), len(text), widen(_LONG), taken, keys, places)
+    for span in range(spans):
+        start, end = tokens_within(text, LEAD_SPANS[span][0]), tokens_within(text, LEAD_SPANS[span][1])
+        _put_lowest(text, shingles, start, end, widen(_LONG), widen(1), keys, places)
+    return min(bands - spans - whole + (whole - taken) // 2, MOST_HEADLINE_KEYS)
+
+
+@register_jitable
+def put_headline_keys(core: Hashes, shingles: Hashes, count: int, keys: Keys, places: Places) -> None:
+    """Headlines are reworded more than texts are, so their shingles are the short ones."""
+    start = tokens_within(core, widen(SHINGLE_HALF_WORDS - 1))
+    _put_lowest(core, shingles, start, len(core), widen(_SHORT), count, keys, places)
+
+
+@register_jitable
+def _put_lowest(
+    tokens: Hashes, shingles: Hashes, start: int, end: int, long: int, count: int, keys: Keys, places: Places
+) -> None:
+    """Add the `count` lowest shingles that end in a span. A text that ends before the span gives its last."""
+    found, worst = 0, HASHES << _PLACE_BITS
+    for at in range(max(0, min(start, end - 1)), end if count else 0):
+        value = (widen(shingles[at]) + 31 * _before(tokens, shingles, at, long)) & (HASHES - 1)
+        if value << _PLACE_BITS < worst:
+            found = _insert(places, found, count, value << _PLACE_BITS | at)
+            worst = places[count - 1] if found == count else worst
+    for place in range(found):
+        at = places[place] & (1 << _PLACE_BITS) - 1
+        # The lowest hashes are few, so the key is made of more bits than the order was.
+        key = absorb(0, push(_before(tokens, shingles, at, long), 32, widen(shingles[at]))) >> 16 & KEY_MASK
+        free = 0
+        while keys[free] and widen(keys[free]) != key:
+            free += 1
+        keys[free] = key
+
+
+@register_jitable
+def _before(tokens: Hashes, shingles: Hashes, at: int, long: int) -> int:
+    earlier = at - reach(widen(tokens[at]))
+    return widen(shingles[earlier]) if long and earlier >= 0 else 0
+
+
+@register_jitable
+def _insert(places: Places, found: int, count: int, entry: int) -> int:
+    """Put an entry among the first `found`, which are sorted, unless its shingle is there. Returns their number."""
+    for place in range(found):
+        if places[place] >> _PLACE_BITS == entry >> _PLACE_BITS:
+            return found
+    place = min(found, count - 1)
+    while place and places[place - 1] > entry:
+        places[place] = places[place - 1]
+        place -= 1
+    places[place] = entry
+    return min(found + 1, count)

@@ -1,0 +1,39 @@
+"""Hashes of the page and the site that an article comes from."""
+
+import re
+from functools import lru_cache
+
+from xxhash import xxh3_64_intdigest
+
+from newsfold.stream.articles.sources import source_key
+
+# Parameters that say how a reader came to a page, and not which page it is.
+_TRACKING = re.compile(
+    r"""(?:(?:utm|at|ns|mc|pk|mtm|wt|hsa|itm|share|traffic)[_.][\w.]*
+    |\w*clid|igshid|yclid|_ga|_gl|_hs\w+|ref|ref_src|referrer|src|source|from|via|feed|rss|partner|emc|smid|smtyp|spm
+    |cmp|cmpid|campaign|ocid|ncid|icid|ito|ftag|xtor|taid|guccounter|guce_\w+|amp|outputtype)(?:=|$)""",
+    re.VERBOSE | re.IGNORECASE,
+)
+_PARAMETERS = re.compile("[?&#]")
+
+
+def page_of(url: str) -> int:
+    """The same for every URL of one page. Zero for none, and for a site's front page, which is no article's own.
+
+    >>> page_of("http://www.a.example/1/?utm_source=rss&id=7#ref=feed") == page_of("https://a.example/1?id=7")
+    True
+    >>> page_of("https://a.example/1?id=8") == page_of("https://a.example/1?id=7"), page_of("https://a.example/")
+    (False, 0)
+    """
+    page = url.partition("://")[2].removeprefix("www.")
+    if "?" in page or "#" in page:
+        path, *parameters = _PARAMETERS.split(page)
+        page = "/".join([path.rstrip("/"), *sorted(part for part in parameters if part and not _TRACKING.match(part))])
+    page = page.rstrip("/")
+    return xxh3_64_intdigest(page.encode()) if "/" in page else 0
+
+
+@lru_cache(maxsize=4096)
+def site_of(source: str) -> int:
+    """16 bits, and zero only for none."""
+    return xxh3_64_intdigest(source_key(source).encode()) % 0xFFFF + 1 if source else 0

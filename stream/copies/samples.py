@@ -1,0 +1,96 @@
+"""Compares two articles' samples of shingles, and finds the boilerplate in them.
+
+Boilerplate needs no list and no storage. Pages that share a footer land in the same buckets, so an article's other
+candidates, the strangers among them, show which of its text is common.
+"""
+
+from numba.extending import register_jitable
+
+from newsfold.stream.copies import body
+from newsfold.stream.copies.body import Cells
+from newsfold.stream.copies.measures import Marks, Side, term_at, weight
+from newsfold.stream.text.tokens import widen
+
+# The mark of a rank in an article's sample is PRESENT, and one more for each stranger that has it, up to COMMON.
+PRESENT, COMMON = 1, 3
+WITNESSES = COMMON - PRESENT
+
+LEAST_CONTAINMENT = 0.2
+SAMPLING_SLACK = 1.5  # Shingles. A small sample rules nothing out.
+OPENING_TOKENS = 16
+OWN_TEXT_COST = 3  # A footer is the tail in which common shingles outnumber the others by this much.
+LEAST_FOOTER_HALF_WORDS = 24
+
+
+@register_jitable
+def mark_sample(sketch: Cells, marks: Marks, mark: int) -> None:
+    for at in range(widen(sketch[body.SAMPLE_AT]), len(sketch)):
+        marks[sketch[at]] = mark
+
+
+@register_jitable
+def count_shared(sketch: Cells, end: int, ceiling: int, other_marks: Marks, side: Side) -> None:
+    """Measure the sample up to `end`, as far as `ceiling`."""
+    start = widen(sketch[body.SAMPLE_AT])
+    sampled = shared = common = breaks = run = longest = first = early = early_shared = 0
+    for at in range(start, end):
+        if sketch[at] > ceiling:
+            continue
+        mark = other_marks[sketch[at]]
+        if mark:
+            first, longest = first if shared else run, max(longest, run if shared else 0)
+            breaks, run = breaks + (run > 0), 0
+            shared, common = shared + 1, common + (mark == COMMON)
+        else:
+            breaks, run = breaks + (run == 0 and shared > 0), run + 1
+        sampled += 1
+        if 3 * (at - start) < end - start:
+            early, early_shared = sampled, shared
+    side["sampled"], side["shared"], side["boilerplate"], side["breaks"] = sampled, shared, common, breaks
+    side["own_start"], side["own_end"], side["own_run"] = first if shared else run, run, longest
+    side["shared_early"] = early_shared / max(early, 1)
+
+
+@register_jitable
+def may_match(one: Side, other: Side) -> bool:
+    """Most candidates share a phrase or a dateline and no more, which their samples are enough to show."""
+    return bool(other["shared"] + SAMPLING_SLACK >= LEAST_CONTAINMENT * min(one["sampled"], other["sampled"]))
+
+
+@register_jitable
+def subject_fit(sketch: Cells, other_terms: Marks) -> float:
+    """The share of its headline's terms, or else of its first, that the other article has."""
+    start, end = widen(sketch[body.CORE_AT]), widen(sketch[body.SUFFIX_AT])
+    if start == end:
+        start = widen(sketch[body.LEAD_AT])
+        end = min(start + OPENING_TOKENS, widen(sketch[body.FIGURES_AT]))
+    total = found = 0.0
+    for at in range(start, end):
+        term = term_at(sketch, at)
+        total += weight(term)
+        found += weight(term) * (other_terms[term] != 0)
+    return found / total if total else 1.0
+
+
+@register_jitable
+def witness(stranger: Cells, marks: Marks) -> None:
+    for at in range(widen(stranger[body.SAMPLE_AT]), len(stranger)):
+        marks[stranger[at]] += 0 < marks[stranger[at]] < COMMON
+
+
+@register_jitable
+def cut_footer(sketch: Cells, marks: Marks, witnessed_to: int, side: Side) -> int:
+    """Returns where the sample's own text ends. Of ranks above `witnessed_to`, the strangers' samples say nothing."""
+    start, end = widen(sketch[body.SAMPLE_AT]), len(sketch)
+    cut, score, best = end, 0, 0
+    for at in range(end - 1, start - 1 if witnessed_to else end, -1):
+        if sketch[at] <= witnessed_to:
+            score += 1 if marks[sketch[at]] == COMMON else -OWN_TEXT_COST
+        if score > best or (score == best > 0 and at == start):
+            cut, best = at, score
+    half_words = widen(sketch[body.HALF_WORDS])
+    footer = half_words * (end - cut) / max(end - start, 1)
+    if cut == start or footer < LEAST_FOOTER_HALF_WORDS:  # A footer follows something.
+        cut, footer = end, 0.0
+    side["words"], side["footer_words"] = (half_words - footer) / 2, footer / 2
+    return cut

@@ -1,0 +1,55 @@
+"""Boosted decision trees, as plain arrays. `training/fit.py` makes them."""
+
+from pathlib import Path
+
+import numpy as np
+from numpy.typing import NDArray
+
+from newsfold.stream.compiling import kernel
+from newsfold.stream.errors import UsageError
+
+SHIPPED = Path(__file__).with_name("judge.npy")
+
+# Every tree is complete. Node n has the children 2n + 1, for values up to its threshold, and 2n + 2.
+DEPTH = 5
+FORKS = 2**DEPTH - 1
+TREE = np.dtype([("feature", "u1", FORKS), ("threshold", "<f4", FORKS), ("leaf", "<f4", FORKS + 1)])
+
+
+class Trees:
+    def __init__(self, trees: NDArray[np.void]) -> None:
+        self._arrays = [np.ascontiguousarray(trees[name]) for name in ("feature", "threshold", "leaf")]
+
+    @classmethod
+    def load(cls, path: str | None = None) -> "Trees":
+        try:
+            trees = np.load(path or SHIPPED)
+        except (OSError, ValueError, EOFError) as error:
+            raise UsageError(f"cannot read the judge {path}: {error}") from None
+        if getattr(trees, "dtype", None) != TREE or trees.ndim != 1:
+            raise UsageError(f"{path} is not a judge: make one with `python -m training.fit`")
+        return cls(trees)
+
+    def probability(self, table: NDArray[np.float32]) -> NDArray[np.float32]:
+        """For each row of (pairs, features)."""
+        log_odds = np.zeros(len(table), np.float32)
+        _add_leaves(table, *self._arrays, log_odds)
+        return (1 + np.tanh(log_odds / 2)) / 2
+
+
+@kernel(allocates=False)
+def _add_leaves(
+    table: NDArray[np.float32],
+    feature: NDArray[np.uint8],
+    threshold: NDArray[np.float32],
+    leaf: NDArray[np.float32],
+    sums: NDArray[np.float32],
+) -> None:
+    for row in range(len(table)):
+        total = 0.0
+        for tree in range(len(leaf)):
+            node = np.uint64(0)  # Unsigned indices spare numba's check for negative ones.
+            for _ in range(DEPTH):
+                node += node + np.uint64(1) + np.uint64(table[row, feature[tree, node]] > threshold[tree, node])
+            total += leaf[tree, node - np.uint64(FORKS)]
+        sums[row] = total

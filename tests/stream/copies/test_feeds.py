@@ -1,0 +1,155 @@
+"""Headlines, snippets, addresses and times, through the real pipeline."""
+
+import random
+import string
+
+import pytest
+
+from newsfold.consumers.pipeline.batch import Batch
+from tests.harness import START, Feed, as_articles
+from tests.stream.copies.reports import COOKIE_NOTICE, FERRY, MOST_READ, REPORTS
+
+HEADLINE = "Rail operator brings back night trains between Oster and Lindhaven"
+DAY = 86_400_000
+
+
+@pytest.fixture
+def clusters(redis_url):
+    """Each record's cluster, numbered by first appearance."""
+
+    def run(records, batch_size=500):
+        feed, ids, numbers = Feed(redis_url), [str(n) for n in range(len(records))], {}
+        feed.send([{"id": id} | record for id, record in zip(ids, records, strict=True)], batch_size)
+        found = feed.results(ids)
+        return [numbers.setdefault(found[id].cluster_id, len(numbers)) for id in ids]
+
+    return run
+
+
+def titles(*headlines):
+    return [{"title": headline} for headline in headlines]
+
+
+def names(count):
+    chance = random.Random(1)
+    return sorted({"".join(chance.choices(string.ascii_lowercase, k=8)).title() for _ in range(count)})
+
+
+def test_a_headline_under_a_hundred_site_names_is_one_cluster(clusters):
+    endings = [" - {} Post", " | {}", " - News - The {} Evening Herald - Marlow , OH", " – {} Radio 4", ""]
+    sites = names(100)
+    assert set(clusters(titles(*(HEADLINE + endings[n % 5].format(site) for n, site in enumerate(sites))))) == {0}
+
+
+@pytest.mark.parametrize(
+    "headlines",
+    [
+        (HEADLINE, f"BREAKING: {HEADLINE}", f"[Video] {HEADLINE}", HEADLINE.replace("back", "back the")),
+        (
+            "澜岬跨海地铁正式开通",
+            "#澜岬跨海地铁正式开通#",
+            "澜岬跨海地铁今日正式开通",
+            "快讯：澜岬跨海地铁正式开通_澜岬网",
+        ),
+    ],
+    ids=["English", "Chinese"],
+)
+def test_a_prefix_or_a_filler_word_splits_nothing(clusters, headlines):
+    assert set(clusters(titles(*headlines))) == {0}
+
+
+def test_a_snippet_that_repeats_the_headline_is_no_text(clusters):
+    sites = ["Tarnwick Post", "Coast Wire", "The Marlow Evening Herald"]
+    items = [{"title": f"{HEADLINE} - {site}", "text": f"{HEADLINE} {site}"} for site in sites]
+    assert clusters([*items, {"title": "Bakery wins county prize for rye loaf - Coast Wire"}]) == [0, 0, 0, 1]
+
+
+@pytest.mark.parametrize(
+    "other",
+    [HEADLINE.replace("brings", "never brings"), HEADLINE.replace("Oster", "Vellmouth")],
+    ids=["denied", "place"],
+)
+def test_one_word_that_matters_splits_headlines(clusters, other):
+    assert clusters(titles(HEADLINE, other)) == [0, 1]
+
+
+@pytest.mark.parametrize("text", ["", "Hints, clues and the answer to today's puzzle, with a look at yesterday's."])
+def test_a_serial_number_splits_instalments(clusters, text):
+    days = [{"title": f"Word grid {840 + n}: hints and answers for today", "text": text} for n in range(12)]
+    assert clusters([day | {"published_at": START + n * DAY} for n, day in enumerate(days)]) == list(range(12))
+
+
+@pytest.mark.parametrize("title", ["Sign in", "Log in to your account | Coast Wire", "Just a moment...", "Weather"])
+def test_a_generic_title_joins_nothing(clusters, title):
+    assert clusters([{"title": title, "url": f"https://a.example/{n}"} for n in range(3)]) == [0, 1, 2]
+
+
+def test_a_login_page_joins_nothing_but_a_report_under_its_title_does(clusters):
+    pages = [{"title": "Sign in", "text": text} for text in (COOKIE_NOTICE, COOKIE_NOTICE, FERRY[1], FERRY[1])]
+    assert clusters(pages) == [0, 1, 2, 2]
+
+
+def test_a_page_is_one_article_however_it_is_retitled(clusters):
+    first = {"title": "Ferry runs aground off Carrow Point", "text": "Coastguards are at the scene."}
+    second = {"title": "All 140 passengers safe after ferry grounding", "text": "It was refloated at high tide."}
+    urls = ["https://a.example/1?utm_source=rss", "http://www.a.example/1/", "https://a.example/1?page=2"]
+    assert clusters([record | {"url": url} for record, url in zip((first, second, second), urls, strict=True)][:2]) == [
+        0,
+        0,
+    ]
+    assert clusters([first | {"url": urls[0]}, second | {"url": urls[2]}]) == [0, 1]
+
+
+@pytest.mark.parametrize("batch_size", [1, 500])
+def test_an_address_that_unrelated_items_carry_joins_none(clusters, batch_size):
+    items = [{"title": title, "text": text[:120], "url": "https://a.example/latest"} for title, text in REPORTS]
+    assert clusters(items, batch_size) == [0, 1, 2, 3]
+
+
+def test_a_page_that_is_written_anew_each_day_is_new_news(clusters):
+    days = [{"title": "Morning briefing for the coast", "text": text} for _, text in REPORTS]
+    dated = [day | {"url": "https://a.example/briefing", "published_at": START + n * DAY} for n, day in enumerate(days)]
+    assert clusters(dated) == [0, 1, 2, 3]
+
+
+def test_a_backlog_keeps_apart_what_live_traffic_would(redis_url):
+    feed = Feed(redis_url)
+    notices = as_articles([{"id": id, "title": FERRY[0], "text": FERRY[1][:150]} for id in "abc"])
+    feed.pipeline.apply(
+        feed.pipeline.prepare(Batch(notices, [START, START + 60_000, START + 14 * DAY], START + 15 * DAY))
+    )
+    a, b, c = (result.cluster_id for result in feed.results("abc").values())
+    assert a == b != c
+
+
+@pytest.mark.parametrize("text", ["Yes", "Rates rise", "地震"])
+def test_identical_texts_of_a_word_or_two_are_together(clusters, text):
+    assert clusters([{"text": text}] * 3, batch_size=1) == [0, 0, 0]
+
+
+def test_no_notice_of_a_template_is_hidden_behind_another_company_s(clusters):
+    # Among this many names some share their 16-bit cells. The first are sent again, long after their buckets filled.
+    form = "{} said its board declared a quarterly dividend of 12 cents a share, payable on April 15 to its holders."
+    notices = [{"title": f"{name} declares quarterly dividend", "text": form.format(name)} for name in names(12_000)]
+    assert clusters([*notices, *notices[100:110]]) == [*range(len(notices)), *range(100, 110)]
+
+
+def test_a_footer_changes_nothing(clusters):
+    price = "Sun Oil said it {} the price that it pays for crude by 50 cents a barrel, from today, to {} dollars."
+    records = [
+        *({"title": title, "text": text[:length]} for length in (300, 900) for title, text in REPORTS),
+        {"title": "Sun cuts crude price", "text": price.format("cut", 17)},
+        {"title": "Sun raises crude price", "text": price.format("raised", 18)},
+    ]
+    plain = clusters(records)
+    assert clusters([record | {"text": f"{record['text']}\n{MOST_READ}"} for record in records]) == plain
+    assert plain == [0, 1, 2, 3, 0, 1, 2, 3, 4, 5]
+
+
+@pytest.mark.parametrize("batch_size", [1, 500])
+def test_a_report_that_is_rewritten_step_by_step_is_not_hidden_behind_its_first_form(clusters, batch_size):
+    words = " ".join(text for _, text in REPORTS).split()
+    steps = [{"text": " ".join(words[start : start + 200])} for start in range(0, 300, 25)]
+    found = clusters(steps, batch_size)
+    assert len(set(found)) < len(found)
+    assert found[0] not in found[8:]  # These share no passage with it.
