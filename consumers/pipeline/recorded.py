@@ -16,7 +16,7 @@ from newsfold.stream.errors import UsageError
 from newsfold.stream.settings import marked
 
 FIXED = [name for group in RECIPE for name in marked(group, "stored") if name != "shards"]
-FILES = ("dictionary", "stop_words")
+FILES = ("dictionary", "stop_words", "judge")
 REMEMBERED = ("strictness", "eps", *FILES)
 
 
@@ -43,8 +43,10 @@ def recorded_recipe(namespace: Namespace, layout: Layout, recipe: Recipe) -> Ite
     with ExitStack() as stack:
         for name in FILES:
             if name in layout.remembered and name not in recipe.given:
-                settings[name] = Path(stack.enter_context(TemporaryDirectory(prefix="newsfold-")), name)
-                settings[name].write_bytes(remembered_file(namespace, name))
+                del settings[name]
+                if content := remembered_file(namespace, name):
+                    settings[name] = Path(stack.enter_context(TemporaryDirectory(prefix="newsfold-")), name)
+                    settings[name].write_bytes(content)
         yield Recipe(**settings)
 
 

@@ -66,9 +66,9 @@ def cluster(config: Config, files: tuple[str, ...]) -> None:
 )
 def check(config: Config, files: tuple[str, ...]) -> None:
     """Print which stored articles each record matches. Stores nothing."""
+    from newsfold.consumers.copies.check import Check
     from newsfold.consumers.files.output import Output
     from newsfold.consumers.files.read import Reader
-    from newsfold.consumers.pipeline.inquiries import Check
 
     reader = Reader(files, config[InputSettings], config[FileSettings])
     output = Output("--output", config[OutputSettings].output, reader.files)

@@ -6,10 +6,10 @@ from typing import TYPE_CHECKING
 from newsfold.engine.store import Store
 from newsfold.stream.articles.article import Article, Deletion
 from newsfold.stream.articles.rejected import Rejected
-from newsfold.stream.clock import now
 
 if TYPE_CHECKING:
-    from newsfold.consumers.pipeline.inquiries import Check, Explanation
+    from newsfold.consumers.copies.check import Check
+    from newsfold.consumers.copies.explain import Explanation
     from newsfold.engine.records import Record
 
 
@@ -24,7 +24,7 @@ class Inquiries(Store):
 
     def check_articles(self, articles: list[Article]) -> list["Check"]:
         """As `check`, for many that have been read already."""
-        from newsfold.consumers.pipeline.inquiries import Check, check_articles
+        from newsfold.consumers.copies.check import Check, check_articles
         from newsfold.state.layout import stored_layout
 
         articles = [article for article in articles if type(article) is not Deletion]
@@ -32,11 +32,11 @@ class Inquiries(Store):
             if not stored_layout(namespace):
                 return [Check(article.id, []) for article in articles]
         with self.comparing() as pipeline:
-            return check_articles(pipeline, articles, now())
+            return check_articles(pipeline, articles)
 
     def explain(self, a: str | int, b: str | int) -> "Explanation":
         """Why two stored articles are or are not copies. Raises `NotFound` if either is not stored."""
-        from newsfold.consumers.pipeline.inquiries import explain
+        from newsfold.consumers.copies.explain import explain
 
         with self.connected() as namespace, ExitStack() as stack:
             return explain(namespace, str(a), str(b), lambda: stack.enter_context(self.comparing()))
