@@ -8,8 +8,8 @@ from newsfold.stream.articles.names import CONTAINED
 from newsfold.stream.articles.rejected import quoted
 
 
-def notes_on(decoder: Decoder, *, can_have_dates: bool = True) -> Iterator[str]:
-    """Clean input gives none."""
+def notes_on(decoder: Decoder, *, tell_lacks: bool = True) -> Iterator[str]:
+    """Clean input gives none. `tell_lacks` is whether a lack of texts or dates is worth telling."""
     keys, found, dates = decoder.picker.keys, decoder.picker.found, decoder.dates
     if dates.unreadable:
         yield (
@@ -20,7 +20,7 @@ def notes_on(decoder: Decoder, *, can_have_dates: bool = True) -> Iterator[str]:
     for field, path in decoder.mapping.items():
         if path and keys and field not in found:
             yield f"--field {field}={path} matched no record. {fields}."
-    if "title" in found and "text" not in {*found, *decoder.mapping}:
+    if tell_lacks and "title" in found and "text" not in {*found, *decoder.mapping}:
         yield f"no record has a text, so only headlines were read. {fields}; name one with --field text=NAME."
     for field, place in found.items():
         if place.rank >= CONTAINED:
@@ -28,7 +28,7 @@ def notes_on(decoder: Decoder, *, can_have_dates: bool = True) -> Iterator[str]:
             yield f"took {quoted(place.path[0])} as the {what}; choose another with --field {field}=NAME."
     has_articles = found.keys() & {"title", "text"}
     if (
-        can_have_dates
+        tell_lacks
         and has_articles
         and not (decoder.has_dates or dates.unreadable)
         and "published_at" not in decoder.mapping

@@ -98,31 +98,30 @@ class Reader:
         return [harmless(line) for line in lines + self._notes]
 
     def _accepted(self) -> Iterator[tuple[list[bytes], list[Article]]]:
-        for file, decoder in self._each_file():
-            records = None
-            for records, articles in outcomes(file, decoder):
-                if isinstance(articles, Rejected):
-                    self._reject(records[0], articles.message)
-                    continue
-                if self.rows is not None:
-                    for record in records:
-                        self.rows.add((record, None))
-                yield records, articles
-            if records is None:
-                file.notes.append(f"{file.name}: the file has no records.")
-
-    def _each_file(self) -> Iterator[tuple[InputFile, Decoder]]:
         for argument, files in self._arguments:
-            decoder = Decoder(self._inputs)
+            decoder, tell_lacks = Decoder(self._inputs), False
             for file in files:
-                self._current = file
-                yield file, decoder
-                self._current = None
-                self._finished += file.size or file.done
-                self._notes += file.notes
+                for accepted in self._read(file, decoder):
+                    tell_lacks = tell_lacks or file.format != "text"
+                    yield accepted
             name = argument if files[0].in_folder else files[0].name
-            can_have_dates = any(file.format != "text" for file in files)
-            self._notes += (f"{name}: {note}" for note in notes_on(decoder, can_have_dates=can_have_dates))
+            self._notes += (f"{name}: {note}" for note in notes_on(decoder, tell_lacks=tell_lacks))
+
+    def _read(self, file: InputFile, decoder: Decoder) -> Iterator[tuple[list[bytes], list[Article]]]:
+        self._current, records = file, None
+        for records, articles in outcomes(file, decoder):
+            if isinstance(articles, Rejected):
+                self._reject(records[0], articles.message)
+                continue
+            if self.rows is not None:
+                for record in records:
+                    self.rows.add((record, None))
+            yield records, articles
+        self._current = None
+        self._finished += file.size or file.done
+        self._notes += file.notes
+        if records is None:
+            self._notes.append(f"{file.name}: the file has no records.")
 
     def _reject(self, record: bytes, message: str) -> None:
         log.warning("rejected %s", message)
