@@ -3,7 +3,7 @@
 from newsfold.state.graph.commit import Change, commit
 from newsfold.state.graph.read import read_records, walk_cluster
 from newsfold.state.graph.records import HELD, JOINED
-from newsfold.state.graph.standing import separated_from as separated_from
+from newsfold.state.graph.standing import separated_from
 from newsfold.state.namespace import Namespace
 from newsfold.stream.copies.forest import Forest
 

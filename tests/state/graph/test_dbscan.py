@@ -10,14 +10,14 @@ from newsfold.consumers.corrections.copies import separate
 from newsfold.consumers.corrections.making import undo
 from newsfold.state.graph import commit as committing
 from newsfold.state.scripts import Script
-from newsfold.stream.copies.similarity import COPY
+from newsfold.stream.copies.relations import Relation
 from tests.harness import Subscriber
 from tests.plane import Plane, point, relation
 
 
 def true_edges(points):
     pairs = itertools.permutations(points.values(), 2)
-    return {(a["id"], b["id"]) for a, b in pairs if relation(a["text"], b["text"])[0] == COPY}
+    return {(a["id"], b["id"]) for a, b in pairs if relation(a["text"], b["text"])[0] == Relation.COPY}
 
 
 def assert_equals_batch_dbscan(results, edges, min_pts):
