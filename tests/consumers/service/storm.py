@@ -10,7 +10,7 @@ from newsfold.state.connection import plain_errors, primaries
 from newsfold.state.models.lessons import lesson_backlog
 from newsfold.state.models.status import model_status
 from newsfold.state.verify.verify import findings
-from newsfold.stream.errors import NewsfoldError
+from newsfold.stream.errors import NewsfoldError, Unavailable
 from tests.consumers.service.faults import MAX_MEMORY, Faults
 from tests.consumers.service.newsroom import Newsroom
 from tests.deployment import Deployment
@@ -30,8 +30,7 @@ class Round:
         self._rest = []
 
     def begin(self, lossy=False):
-        with self._index.connected() as namespace:
-            primaries(namespace.client)  # Or a correction would be the first command to meet a dead node.
+        wait_until(self._editor_is_connected, "the editor")
         self._newsroom.correct(self._index)
         if lossy:  # A correction is only as durable as Redis until it is journalled.
             wait_until(self._site.is_drained, "the journal")
@@ -44,6 +43,11 @@ class Round:
     def go_on(self):
         self._site.send_raw(self._rest)
         self._rest = []
+
+    def _editor_is_connected(self):
+        """A client repeats no command, so the first to meet a dead node fails. That must not be a correction."""
+        with suppress(Unavailable), self._index.connected() as namespace:
+            return primaries(namespace.client)
 
 
 def storm(folder, kafka, store, kinds, seed=0, hurried=True, tell=lambda line: None):
