@@ -5,6 +5,7 @@ from pathlib import Path
 
 from redis.crc import REDIS_CLUSTER_HASH_SLOTS as SLOTS
 from redis.crc import key_slot
+from redis.exceptions import BusyLoadingError
 
 from tests.servers.process import HOST, Group, free_port, wait_until
 from tests.servers.redis_server import RedisServer
@@ -141,7 +142,11 @@ class RedisCluster(Group):
 
 
 def _cluster(server, *arguments):
-    return server.client.execute_command("CLUSTER", *arguments)
+    def ask():
+        with suppress(BusyLoadingError):  # A primary that has come back as a replica.
+            return [server.client.execute_command("CLUSTER", *arguments)]
+
+    return wait_until(ask, f"{server.address} to load its data")[0]
 
 
 def _name(server):
