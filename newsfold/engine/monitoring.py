@@ -51,7 +51,7 @@ class Monitoring(Catalogued, Inquiries):
         for some in chunks(articles, CHECKED_AT_ONCE):
             checks = self.check_articles([article for article in some if isinstance(article, Article)])
             with self.connected() as namespace:
-                matches = [{match.id: match.relation for match in check.matches} for check in checks]
+                matches = [{m.id: m.relation for m in check.matches if m.relation != "apart"} for check in checks]
                 found = iter(list(carriers(namespace, matches)))
             for article in some:
                 if isinstance(article, Article):

@@ -17,7 +17,8 @@ from newsfold.web.rendering import atom_feed
 from newsfold.web.visit import Visit
 
 if TYPE_CHECKING:
-    from newsfold.consumers.pipeline.inquiries import Check, Explanation
+    from newsfold.consumers.copies.check import Check
+    from newsfold.consumers.copies.explain import Explanation
     from newsfold.state.queries.search import Hits
     from newsfold.state.queries.stories import Story, WholeStory
 

@@ -41,10 +41,10 @@ ATOM = {"description": "The feed.", "content": {"application/atom+xml": {"schema
 
 @functools.cache
 def description() -> dict[str, Any]:
-    from newsfold.consumers.pipeline import inquiries
+    from newsfold.consumers.copies import check, explain
     from newsfold.state.queries import search, stories
 
-    names = vars(inquiries) | vars(search) | vars(stories)
+    names = vars(check) | vars(explain) | vars(search) | vars(stories)
     answers = {e.view: get_type_hints(e.view, localns=names)["return"] for e in ENDPOINTS}
     kinds = [Problem, *BODIES.values(), *(kind for kind in answers.values() if kind is not Response)]
     found, components = msgspec.json.schema_components(kinds, ref_template=REFERENCE)

@@ -79,3 +79,11 @@ def test_a_whole_id_or_a_url_names_its_thing_and_a_part_does_not(redis_url):
     assert (hits.named.kind, hits.named.id, hits.total) == ("story", result.story_id, 3)
     for query in ("G7", "https://paper1.example/vote?page=2", ""):
         assert (feed.index.search(query).total, feed.index.named(query)) == (0, None)
+
+
+def test_a_recurring_notice_is_no_pickup_but_an_undated_paste_finds_an_old_archive(redis_url):
+    feed, notice = Feed(redis_url), report("notice", source="Exchange")
+    feed.send([notice | {"published_at": "2020-03-01T10:00Z"}])
+    later = notice | {"id": "later", "published_at": "2021-03-01T10:00Z"}
+    assert [match.relation for match in feed.index.check(later).matches] == ["apart"]
+    assert [row.pickup_id for row in feed.index.pickups([later, notice])] == [None, "notice"]

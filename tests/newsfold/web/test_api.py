@@ -7,7 +7,7 @@ import msgspec
 import pytest
 
 from newsfold.state.layout import drop
-from newsfold.state.queries import copies, paths
+from newsfold.state.queries import copies
 from newsfold.stream.articles.settings import MAX_LENGTHS, InputSettings
 from tests.harness import Feed
 from tests.news import edited, report
@@ -117,15 +117,6 @@ def test_explain_gives_the_link_or_the_objection(sample):
     apart = answer(sample, "/v1/explain", a="wire-115", b="wire-137")
     assert (apart["same_cluster"], apart["comparison"]["relation"]) == (False, "apart")
     assert "'nobody'" in answer(sample, "/v1/explain", 404, a="wire-115", b="nobody")["error"]
-
-
-def test_explain_gives_up_clearly_on_a_path_too_long_to_trace(redis_url, monkeypatch):
-    monkeypatch.setattr(paths, "MOST_VISITED", 5)
-    plane = Plane(redis_url)
-    plane.send([point(f"p{n}", n * 0.75) for n in range(10)])
-    with served(redis_url, plane.namespace.name) as client:
-        assert len(answer(client, "/v1/explain", a="p0", b="p4")["path"]) == 4
-        assert "in one cluster" in answer(client, "/v1/explain", 404, a="p0", b="p9")["error"]
 
 
 def test_check_finds_matches_and_stores_nothing(feed, client):

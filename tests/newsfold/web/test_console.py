@@ -40,6 +40,7 @@ def test_an_editor_goes_from_a_story_to_why_two_articles_matched(page, sample):
     follow(page, page.get_by_role("link", name="Topics"))
     assert page.locator(".cards > li").count() == len(answer(sample, "/v1/topics")["items"])
     search(page, "跨海")
+    follow(page, page.get_by_role("link", name="All "))
     assert page.locator("h3 [lang=zh-Hant]").all_text_contents() == ["瀾岬市首條跨海地鐵開通 進島只需十八分鐘"]
     search(page, answer(sample, "/v1/articles/wire-131")["cluster_id"])
     assert texts(page, "h1") == ["Glowing snail discovered in Harrowfen caves"]
