@@ -2,6 +2,7 @@ import random
 
 import pytest
 
+from tests.consumers.copies.test_inquiries import NOTICE
 from tests.harness import Feed
 from tests.news import edited, report
 from tests.newsfold.web.newsroom import events, filled, newsroom
@@ -82,7 +83,7 @@ def test_a_whole_id_or_a_url_names_its_thing_and_a_part_does_not(redis_url):
 
 
 def test_a_recurring_notice_is_no_pickup_but_an_undated_paste_finds_an_old_archive(redis_url):
-    feed, notice = Feed(redis_url), report("notice", source="Exchange")
+    feed, notice = Feed(redis_url), NOTICE | {"id": "notice"}
     feed.send([notice | {"published_at": "2020-03-01T10:00Z"}])
     later = notice | {"id": "later", "published_at": "2021-03-01T10:00Z"}
     assert [match.relation for match in feed.index.check(later).matches] == ["apart"]
