@@ -44,7 +44,7 @@ class Flow:
         self._plan, self._namespace, self._broker, self._pulse = plan, namespace, broker, pulse
         self._stopping = stopping
         self._resources = stack = ExitStack()
-        self._origins, self._reader = Origins(broker, plan), MessageReader(plan.inputs, plan.registry)
+        self._origins, self._reader = Origins(broker, namespace, plan), MessageReader(plan.inputs, plan.registry)
         self.intake = stack.enter_context(closing(Intake(broker, self._origins)))
         self._dead_letters = DeadLetters(broker, stack.enter_context(broker.sender(stopping)), plan)
         results = stack.enter_context(broker.sender(stopping))

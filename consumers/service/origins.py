@@ -2,10 +2,16 @@
 
 import logging
 
+import msgspec
+
 from newsfold.consumers.kafka.broker import Broker, Offsets, TopicPartition
 from newsfold.consumers.service.settings import Plan
+from newsfold.state.graph.read import read_records
+from newsfold.state.graph.standing import newest_first
+from newsfold.state.namespace import Namespace
 from newsfold.state.partitions import Gap, Partitions, partition_name
 from newsfold.stream.clock import MILLISECOND, now
+from newsfold.stream.corrections import Correction, journal_message
 from newsfold.stream.errors import NewsfoldError, Unavailable
 
 log = logging.getLogger(__name__)
@@ -18,7 +24,8 @@ class TopicsChanged(Exception):
 
 
 class Origins:
-    def __init__(self, broker: Broker, plan: Plan) -> None:
+    def __init__(self, broker: Broker, namespace: Namespace, plan: Plan) -> None:
+        self._namespace = namespace
         self._broker, self._plan, self._kafka = broker, plan, plan.kafka
         self.topics = [*plan.kafka.input_topic, plan.kafka.corrections_topic]
         self._ids: dict[str, str] = {}
@@ -57,12 +64,23 @@ class Origins:
         if known in NO_IDS:
             partitions.identify(topic, id)
         elif topic == self._kafka.corrections_topic:
+            self._journal_again()
             partitions.forget(topic)  # A correction counts once, however often it is read.
         else:
             raise NewsfoldError(
                 f"the topic {topic} was deleted and made again, so its stored offsets are void. "
                 f"To read it from the start, run: {self.reset_command(topic)}"
             )
+
+    def _journal_again(self) -> None:
+        """Or a rebuild would undo the corrections. A deletion no longer counts once its article is back."""
+        namespace = self._namespace
+        with self._broker.sender() as sender:
+            for made in newest_first(namespace):
+                if made.action != "delete" or not read_records(namespace, made.ids, titles=False):
+                    correction = msgspec.convert(made, Correction, from_attributes=True)
+                    sender.send(self._kafka.corrections_topic, *journal_message(correction, namespace.name))
+            sender.flush()
 
     def _first_run(self, partitions: Partitions, topic: str) -> Offsets:
         """If the group has read before, Redis has lost its offsets, and `--start latest` must not skip what waits."""

@@ -26,6 +26,7 @@ from newsfold.stream.errors import Unavailable
 log = logging.getLogger(__name__)
 
 RETRY_SECONDS = 0.5
+FENCED = "Redis rolled back, or another worker took a partition: resuming from stored offsets"
 OUTAGES: dict[type[Unavailable], metrics.Outage] = {
     RedisUnavailable: "redis_unavailable",
     RegistryUnavailable: "registry_unavailable",
@@ -58,10 +59,8 @@ class Worker:
     def _start(self) -> Namespace | None:
         try:
             with plain_errors(self._plan.redis), ExitStack() as on_failure:
-                namespace = Namespace(
-                    on_failure.enter_context(closing(connect(self._plan.redis))), self._plan.namespace
-                )
-                self._fit_pipeline(namespace)
+                client = on_failure.enter_context(closing(connect(self._plan.redis)))
+                self._fit_pipeline(namespace := Namespace(client, self._plan.namespace))
                 on_failure.pop_all()
         except Unavailable as error:
             self._pause(error)
@@ -80,7 +79,8 @@ class Worker:
                         self._was_cut_off = False
                 flow.advance()
         except Fenced:
-            log.warning("Redis rolled back, or another worker took a partition: resuming from stored offsets")
+            log.warning(FENCED)
+            self._pulse.report(FENCED)
             metrics.RECOVERIES["lost_partition" if flow.intake.rebalanced else "rollback"].inc()
             self._was_cut_off = True
             flow.let_go()

@@ -60,9 +60,10 @@ def test_the_marker_of_a_transaction_may_expire(site):
 
 def test_its_own_topics_are_made_again(site):
     site.service("--copies-only").start()
-    site.send([report("before")])
-    wait_until(site.is_drained, "the first result")
+    site.send([report("before"), report("kept")])
+    wait_until(site.is_drained, "the first results")
     site.command("delete", "before")
+    site.command("label", "kept", "north")
     wait_until(site.is_drained, "the journal")
     before = site.broker.topic_ids(topics := site.kafka.own_topics)
     site.delete_topics(*topics)
@@ -71,6 +72,9 @@ def test_its_own_topics_are_made_again(site):
     wait_until(lambda: len(site.broker.topic_ids(topics).items() - before.items()) == len(topics), "new topics", 60)
     site.settle(["after"])
     wait_until(lambda: site.messages(site.kafka.dead_letter_topic), "the dead letter")
+    wait_until(lambda: len(site.messages(site.kafka.corrections_topic)) >= 2, "the journal")
+    journal = [json.loads(message.value) for message in site.messages(site.kafka.corrections_topic)]
+    assert {(entry["action"], *entry["ids"]) for entry in journal} == {("delete", "before"), ("label", "kept")}
 
 
 def test_a_broker_that_gains_topic_ids_has_made_nothing_again(site):
