@@ -1,6 +1,5 @@
 """How a setting is declared. Its one declaration gives the flag, variable, TOML key, keyword argument and docs."""
 
-import difflib
 import re
 import types
 from collections.abc import Collection, Iterable, Mapping
@@ -77,6 +76,8 @@ def as_strings(value: Any) -> list[str]:
 def refuse_unknown(names: Iterable[str], known: Collection[str], where: str) -> None:
     for name in names:
         if name not in known:
+            import difflib
+
             hint = "".join(f"; did you mean {close}?" for close in difflib.get_close_matches(name, known, 1))
             raise UsageError(f"{where} has an unknown setting, {name}{hint}")
 

@@ -7,12 +7,12 @@ from contextlib import AbstractContextManager, nullcontext
 from typing import TYPE_CHECKING, NamedTuple
 
 import numpy as np
-from xxhash import xxh3_64_digest, xxh3_64_intdigest
 
 from newsfold.consumers.pipeline.admit import Admission, read_and_admit
 from newsfold.consumers.pipeline.batch import Batch, Outcome, Prepared
 from newsfold.consumers.pipeline.matcher import Candidates, Matcher, Sketches
 from newsfold.state.graph.commit import Conflict, Links, commit
+from newsfold.state.graph.reprints import ref_of
 from newsfold.state.index.buckets import pack_bands
 from newsfold.state.index.sketches import Sketch
 from newsfold.state.namespace import Namespace
@@ -63,7 +63,7 @@ class Pipeline:
         if not batch.articles:
             return Prepared(batch, [], [], [], [], None)
         with self._timed("sketch"):
-            refs = [_ref(article) for article in batch.articles]
+            refs = [ref_of(article, article.id) for article in batch.articles]
             bands, bodies = self.similarity.sketch(batch.articles, batch.received)
         with self._timed("words"):
             terms = self.enricher.read(batch.articles) if self.enricher else None
@@ -116,8 +116,8 @@ class Pipeline:
     ) -> Outcome | None:
         """5. Store it all at once. Only this marks the batch as seen."""
         with self._timed("link"):  # The stage's documented name in the metrics.
-            change, attached = admission.change(prepared, enriched.stories)
-            change.links, change.mends, attached.lesson = links, indexed.mends, enriched.lesson
+            change, attached = admission.change(prepared, enriched.stories, links)
+            change.mends, attached.lesson = indexed.mends, enriched.lesson
             try:
                 commit(self.namespace, change, attached)
             except Conflict:
@@ -133,9 +133,3 @@ class Pipeline:
         text = "Newsfold warms up. 新闻聚类服务正在启动。"
         prepared = self.prepare(Batch([Article("", text, text)], [0], 0))
         self.similarity.judge(prepared.bodies * 2, np.array([[0, 1]], np.int64))
-
-
-def _ref(article: Article) -> bytes:
-    """Names this id with this title and text."""
-    seed = xxh3_64_intdigest(f"{len(article.id)} {article.id}{article.title}".encode())
-    return xxh3_64_digest(article.text.encode(), seed)
