@@ -41,7 +41,7 @@ class Editor:
         self.chance = random.Random(0)
         some = self.chance.sample(articles, min(len(articles), DRAWN_FROM))
         self._articles = [article for article in some if len(words(article.text[:400])) >= 20]
-        self._headlines = [core for a in some if len(words(core := title_parts(a.title)[1])) >= 5]
+        self._headlines = [parts[1] for a in some if (parts := title_parts(a.title)) and len(words(parts[1])) >= 5]
 
     def sometimes(self, share: float) -> bool:
         return self.chance.random() < share

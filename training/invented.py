@@ -49,11 +49,15 @@ def retouched(e: Editor) -> Group:
     return [e.retouched(report), e.retouched(replace(report, title=e.branded(report.title)))]
 
 
-def spun(e: Editor) -> Group:
+def spun(e: Editor, least: int = 7, most: int = 20) -> Group:
     """With a word in every few replaced, but for its opening."""
-    report, every, filler = e.article(100, 400), e.length(7, 20), e.passage(1, 1).lower()
+    report, every, filler = e.article(100, 400), e.length(least, most), e.passage(1, 1).lower()
     text = (filler if at > 20 and at % every == 0 else word for at, word in enumerate(words(report.text)))
     return [report, replace(report, text="".join(text))]
+
+
+def reworded(e: Editor) -> Group:
+    return spun(e, 4, 5)
 
 
 def opening_dropped(e: Editor) -> Group:
@@ -257,7 +261,9 @@ INVENTIONS = (
     *(Invention(make, 0) for make in (one_blurb, one_headline, other_caption)),
     *(Invention(make, 0) for make in (next_instalment, headline_changed, other_flash)),
     *(Invention(make, 0, times=2) for make in (one_footer, one_notice)),
-    Invention(moved_on, 0.35, times=2),  # Doubtful on purpose: `--strictness loose` is for those who want these joined.
+    # These are doubtful on purpose, and left for `--strictness` to decide.
+    Invention(moved_on, 0.35, times=2),
+    Invention(reworded, 0.65),
 )
 
 

@@ -11,10 +11,15 @@ from newsfold.state.namespace import Namespace
 from newsfold.state.partitions import Fenced, Span
 from newsfold.state.scripts import Script, chunks
 
-MEET = Script("clock.lua", "bulk.lua", "index/marks.lua", "index/meet.lua")
+MEET = Script("clock.lua", "index/marks.lua", "index/meet.lua")
 LEAVE = Script("bulk.lua", "index/leave.lua")
 KEY = np.dtype("V6")
 KEYS_AT_ONCE = 10_000  # Some 10 ms of Redis.
+KEYS_IN_A_COMMAND = 2_000  # Lua's `unpack` fails near 8,000 values.
+
+# A key and a ref as MessagePack strings, each after the byte that gives its length.
+_PACKED = np.dtype([("key_mark", "u1"), ("key", KEY), ("ref_mark", "u1"), ("ref", "<u8")])
+_STRING, _ARRAY = 0xA0, b"\xdc"
 
 Refs = NDArray[np.uint64]
 Positions = NDArray[np.int64]
@@ -41,7 +46,7 @@ class Buckets:
                 some = slice(start, start + KEYS_AT_ONCE)
                 # Only the last call may say that the spans are done.
                 marks = encode(spans if some.stop >= len(keys) else ())
-                reply = MEET(self._client, shard, [marks, self._depth, keys[some].tobytes(), refs[some].tobytes()])
+                reply = MEET(self._client, shard, [marks, self._depth, *_arguments(keys[some], refs[some])])
                 if not reply:
                     raise Fenced
                 places, counts = np.frombuffer(reply[0], "<u4").reshape(-1, 2).T
@@ -75,3 +80,20 @@ class Buckets:
         for number, shard in enumerate(self._shards):
             mine = used & (words[:, 0] % len(self._shards) == number)
             yield shard, keys[mine], positions[mine], refs[mine]
+
+
+def _arguments(keys: NDArray[np.void], refs: Refs) -> Iterator[bytes]:
+    """What `meet.lua` takes for each chunk. Arrays are packed here, which spares Redis cutting strings in Lua."""
+    fields = np.empty(len(keys), _PACKED)
+    fields["key_mark"], fields["ref_mark"] = _STRING + KEY.itemsize, _STRING + refs.itemsize
+    fields["key"], fields["ref"] = keys, refs
+    for start in range(0, len(keys), KEYS_IN_A_COMMAND):
+        chunk = fields[start : start + KEYS_IN_A_COMMAND]
+        rows = chunk.view(np.uint8).reshape(len(chunk), -1)
+        yield _ARRAY + len(chunk).to_bytes(2) + rows[:, : 1 + KEY.itemsize].tobytes()
+        yield _ARRAY + (2 * len(chunk)).to_bytes(2) + chunk.tobytes()
+        # A row's first 8 bytes are its key between two marks. Its place, from 1, takes the marks' bits.
+        numbers = rows[:, :8].copy().view("<u8").ravel() >> np.uint64(8) << np.uint64(16)
+        ordered, places = np.divmod(np.sort(numbers | np.arange(1, len(chunk) + 1, dtype=np.uint64)), 1 << 16)
+        again = np.flatnonzero(ordered[1:] == ordered[:-1])
+        yield encode(dict(zip(places[again + 1].tolist(), places[again].tolist(), strict=True)))

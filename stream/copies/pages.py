@@ -14,7 +14,7 @@ _TRACKING = re.compile(
     |cmp|cmpid|campaign|ocid|ncid|icid|ito|ftag|xtor|taid|guccounter|guce_\w+|amp|outputtype)(?:=|$)""",
     re.VERBOSE | re.IGNORECASE,
 )
-_PARAMETERS = re.compile("[?&#]")
+_PARAMETERS = re.compile("[?&]")
 
 
 def page_of(url: str) -> int:
@@ -27,10 +27,15 @@ def page_of(url: str) -> int:
     """
     page = url.partition("://")[2].removeprefix("www.")
     if "?" in page or "#" in page:
-        path, *parameters = _PARAMETERS.split(page)
-        page = "/".join([path.rstrip("/"), *sorted(part for part in parameters if part and not _TRACKING.match(part))])
+        path, _, parameters = page.replace("#", "?").partition("?")
+        page = path.rstrip("/") + _naming(parameters)
     page = page.rstrip("/")
     return xxh3_64_intdigest(page.encode()) if "/" in page else 0
+
+
+@lru_cache(maxsize=4096)  # A feed adds the same ones to all its links.
+def _naming(parameters: str) -> str:
+    return "".join(sorted(f"/{part}" for part in _PARAMETERS.split(parameters) if part and not _TRACKING.match(part)))
 
 
 @lru_cache(maxsize=4096)

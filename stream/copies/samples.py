@@ -15,7 +15,7 @@ from newsfold.stream.text.tokens import widen
 PRESENT, COMMON = 1, 3
 WITNESSES = COMMON - PRESENT
 
-LEAST_CONTAINMENT = 0.2
+LEAST_CONTAINMENT = 0.3
 SAMPLING_SLACK = 1.5  # Shingles. A small sample rules nothing out.
 OPENING_TOKENS = 16
 OWN_TEXT_COST = 3  # A footer is the tail in which common shingles outnumber the others by this much.

@@ -8,7 +8,6 @@ from numpy.typing import NDArray
 
 from newsfold.stream.articles.article import Article
 
-COPY = 1  # For tests/state/graph/test_dbscan.py, until it imports Relation.
 NO_TIME = 0  # In place of the time on a message that has none.
 KEY_MASK = (1 << 48) - 1
 

@@ -1,7 +1,7 @@
 """Comparing articles by their running text: the default similarity."""
 
 from collections.abc import Sequence
-from itertools import chain, pairwise
+from itertools import pairwise
 
 import numpy as np
 from numpy.typing import NDArray
@@ -14,7 +14,7 @@ from newsfold.stream.copies.pages import page_of, site_of
 from newsfold.stream.copies.settings import DEFAULT_BANDS, CopySettings
 from newsfold.stream.copies.similarity import NO_TIME, Sketches, Verdicts
 from newsfold.stream.copies.sketch import sketch_all
-from newsfold.stream.copies.titles import is_generic, title_parts
+from newsfold.stream.copies.titles import title_parts
 from newsfold.stream.copies.verdict import Judge
 from newsfold.stream.text.tokens import tokenize
 
@@ -52,8 +52,13 @@ class TextSimilarity:
         return self._judge.decide(compare(list(map(current, bodies)) if self._has_format_one else bodies, pairs), pairs)
 
     def _sketch(self, articles: Sequence[Article], received: NDArray[np.float64]) -> Sketches:
-        parts = list(map(_parts, articles))
-        tokens, bounds = tokenize(list(chain.from_iterable(parts)))
+        parts, no_articles = list[str](), []
+        for row, article in enumerate(articles):
+            if (headline := title_parts(article.title)) is None and len(article.text) <= NOTICE_CHARACTERS:
+                no_articles.append(row)
+            parts += headline or ("", "", "")
+            parts.append(article.text)
+        tokens, bounds = tokenize(parts)
         keys = np.zeros((len(articles), self._bands + 2), np.uint64)  # The last two are the wording's and the page's.
         cells, starts = np.empty(len(articles) * body.MOST_CELLS, np.uint16), np.zeros(len(articles) + 1, np.int64)
         shingles = np.empty(len(tokens), np.uint32)
@@ -64,7 +69,7 @@ class TextSimilarity:
 
             band_all(tokens, bounds, np.resize(SPANS, (self._bands, 2)), self._settings.rows, keys, shingles)
         keys[:, -1] = pages = np.array([page_of(a.url) if a.url else 0 for a in articles], np.uint64)
-        keys[[part is _NOTHING for part in parts]] = 0
+        keys[no_articles] = 0
 
         headers = starts[:-1]
         published = np.array([article.published_at for article in articles], np.float64)
@@ -74,16 +79,6 @@ class TextSimilarity:
         cells[headers + body.SITE] = [site_of(article.source) for article in articles]
         packed = cells[: starts[-1]].tobytes()
         return Sketches(keys, [packed[start:end] for start, end in pairwise((starts * cells.itemsize).tolist())])
-
-
-_NOTHING = ("", "", "", "")
-
-
-def _parts(article: Article) -> tuple[str, str, str, str]:
-    prefix, core, suffix = title_parts(article.title)
-    if core and is_generic(core):
-        return _NOTHING if len(article.text) <= NOTICE_CHARACTERS else ("", "", "", article.text)
-    return prefix, core, suffix, article.text
 
 
 def _minutes(epoch_ms: NDArray[np.float64]) -> NDArray[np.int64]:

@@ -20,39 +20,42 @@ LEAST_CORE_BYTES = 18  # In UTF-8 that is about three words, or six Han characte
 MOST_NAME_BYTES = 48  # A longer part is more of the headline, and no site's or section's name.
 PARTED_CHARACTERS = 400  # A longer title is a text in the wrong field.
 
-_WORDS = re.compile(r"\w+")
-_GENERIC = Path(__file__).with_name("generic_titles.txt").read_text("utf-8").splitlines()
-GENERIC = frozenset(title for line in _GENERIC if not line.startswith("#") for title in line.split(", "))
+_ANY_MARK = re.compile(r"[-_–—·•»|｜丨:：/／\]】)）》〉]")  # Most titles have none, which is quick to see.
+
+_LISTED = Path(__file__).with_name("generic_titles.txt").read_text("utf-8").splitlines()
+GENERIC = frozenset(title for line in _LISTED if not line.startswith("#") for title in line.split(", "))
 _LONGEST_GENERIC = 48
+_PUNCTUATION = " .!?…！？。"
 
 
-def title_parts(title: str) -> tuple[str, str, str]:
-    """
+def title_parts(title: str) -> tuple[str, str, str] | None:
+    """None for the title of a login, an error or a bot check, with or without a site's name.
+
     >>> title_parts("Video: Night trains return in June - News - The Tarnwick Post")
     ('Video: ', 'Night trains return in June ', '- News - The Tarnwick Post')
     >>> title_parts("快讯：跨海地铁正式开通_澜岬网")
     ('快讯：', '跨海地铁正式开通', '_澜岬网')
+    >>> [title_parts(title) for title in ("Sign In | Coast Wire", "Just a moment...", "Sign in dispute ends")]
+    [None, None, ('', 'Sign in dispute ends', '')]
     """
     start, end = 0, len(title)
-    if end > PARTED_CHARACTERS:
-        return "", title, ""
-    if _BREAK.search(title):
-        for found in reversed(list(_BREAK.finditer(title))):
-            name, rest = title[found.end() : end].encode(), title[: found.start()].encode()
-            if len(name) > MOST_NAME_BYTES or len(rest) < LEAST_CORE_BYTES:
-                break
-            end = found.start()
+    if end > PARTED_CHARACTERS or not _ANY_MARK.search(title):
+        return None if end <= _LONGEST_GENERIC and _is_generic(title) else ("", title, "")
+    breaks = list(_BREAK.finditer(title))
+    for found in reversed(breaks):
+        name, rest = title[found.end() : end].encode(), title[: found.start()].encode()
+        if len(name) > MOST_NAME_BYTES or len(rest) < LEAST_CORE_BYTES:
+            break
+        end = found.start()
     if (prefix := _PREFIX.match(title, 0, end)) and len(title[prefix.end() : end].encode()) >= LEAST_CORE_BYTES:
         start = prefix.end()
-    return title[:start], title[start:end], title[end:]
+    core = title[start:end]
+    if len(core) <= _LONGEST_GENERIC:
+        is_whole = not breaks or breaks[0].start() >= end
+        if _is_generic(core) if is_whole else any(map(_is_generic, _BREAK.split(core))):
+            return None
+    return title[:start], core, title[end:]
 
 
-def is_generic(core: str) -> bool:
-    """Whether a title is that of a login, an error or a bot check, with or without a site's name.
-
-    >>> [is_generic(core) for core in ("Sign In | Coast Wire", "Just a moment...", "Sign in dispute ends")]
-    [True, True, False]
-    """
-    return len(core) <= _LONGEST_GENERIC and any(
-        " ".join(_WORDS.findall(part.lower())) in GENERIC for part in _BREAK.split(core)
-    )
+def _is_generic(part: str) -> bool:
+    return part.strip(_PUNCTUATION).lower() in GENERIC
