@@ -46,7 +46,7 @@ def telling(id, *parts, **fields):
 
 def converging(name=""):
     """Two reports of one event that share too little to meet, then later ones that draw their stories together."""
-    first, second = [f"{name}a", f"{name}b", f"{name}c"], [f"{name}d", f"{name}e", f"{name}f"]
+    first, second, both = [f"{name}a", f"{name}b", f"{name}c"], [f"{name}d", f"{name}e", f"{name}f"], f"{name}g"
     early = [telling(f"{name}first", *first), telling(f"{name}second", *second)]
-    later = [telling(f"{name}first{n}", *first, second[n % 3]) for n in range(6)]
-    return early + later + [telling(f"{name}second{n}", *second, first[n % 3]) for n in range(3)]
+    later = [telling(f"{name}first{n}", *first[:2], both, second[0]) for n in range(6)]
+    return early + later + [telling(f"{name}second{n}", *second, first[0]) for n in range(3)]

@@ -18,13 +18,13 @@ SLACK = 2  # A source may use a word this many times as often as its language do
 # So it takes more for a report to join a story of the same source: a little always,
 SAME_SOURCE = 0.05
 # more by the share of its words that are figures, of which a long one, such as a price, counts several times,
-FEW_FIGURES, PER_FIGURES = 0.15, 4
+USUAL_FIGURES, FEW_FIGURES, PER_FIGURES = 2, 0.11, 4  # Any headline may have the first two.
 LONG_FIGURE, LONG_FIGURE_TIMES = 4, 2.5
 # and more by the share of a short report's weight that is on the source's stock words.
 FEW_STOCK_WORDS, PER_STOCK_WORDS = 0.35, 2
 STOCK_WORD, TELLING_WORD = 3, 5.5  # Inverse frequencies in the source's articles: one in 20, and one in 250.
 SHORT_REPORT, LONG_REPORT = 40, 190  # Distinct words.
-YOUNG_SOURCE = 100  # Articles. Until it has well over this many, its stock words may be those of one big event.
+YOUNG_FEED, GROWN_FEED = 100, 500  # Articles. A young feed's stock words may be those of one big event.
 
 
 class Furniture(NamedTuple):
@@ -34,7 +34,7 @@ class Furniture(NamedTuple):
     routine: Floats  # By article: what raises the threshold within its source, before `stock_rise`.
 
 
-def furniture(stems: Stems, share_in_language: Floats, by_language: Usage, by_source: Usage) -> Furniture:
+def furniture(stems: Stems, by_language: Usage, by_source: Usage) -> Furniture:
     # All four are counts over the sources' shorter memory. Cells are shared, so a count can be too high.
     memory = np.float32(by_source.articles)
     articles, uses = by_language.group * memory, by_language.holding * memory
@@ -44,14 +44,16 @@ def furniture(stems: Stems, share_in_language: Floats, by_language: Usage, by_so
     # A source's habits show only beside other sources.
     contrast = (articles - own_articles) / (articles - own_articles + FEW_ARTICLES)
     repeated, expected = own_uses - CHANCE_USES, own_articles / (articles + 1)
+    elsewhere = (uses - own_uses) / stems.spread(articles - own_articles + 1)  # Its share of other sources' articles.
     # Two kinds of word get no credit: those in all of the source's articles, and those that no other source uses.
-    constant = (repeated / stems.spread(own_articles + CHANCE_USES) - share_in_language) * stems.spread(contrast)
+    constant = (repeated / stems.spread(own_articles + CHANCE_USES) - SLACK * elsewhere) * stems.spread(contrast)
     exclusive = (repeated / (uses + CHANCE_USES) - stems.spread(expected)) * stems.spread(contrast / (1 - expected))
-    own_rarity = np.log(stems.spread(own_articles + YOUNG_SOURCE) / np.maximum(own_uses, 1))
+    own_rarity = np.log(stems.spread(own_articles + YOUNG_FEED) / np.maximum(repeated, 1))
+    grown = ((articles - YOUNG_FEED) / (GROWN_FEED - YOUNG_FEED)).clip(0, 1)
     return Furniture(
-        share=repeated * stems.spread(contrast / (own_articles + FEW_ARTICLES) / SLACK),
+        share=(repeated / stems.spread(own_articles + FEW_ARTICLES) - elsewhere) * stems.spread(contrast / SLACK),
         credit=(1 - constant.clip(0, 1)) * (1 - exclusive.clip(0, 1) ** 2),
-        stock=((TELLING_WORD - own_rarity) / (TELLING_WORD - STOCK_WORD)).clip(0, 1),
+        stock=((TELLING_WORD - own_rarity) / (TELLING_WORD - STOCK_WORD)).clip(0, 1) * stems.spread(grown),
         routine=SAME_SOURCE * contrast + PER_FIGURES * np.maximum(_share_of_figures(stems) - FEW_FIGURES, 0),
     )
 
@@ -65,4 +67,4 @@ def stock_rise(stock_share: Floats, distinct_words: NDArray[np.int32]) -> Floats
 def _share_of_figures(stems: Stems) -> Floats:
     times = np.where(stems.letters < LONG_FIGURE, np.float32(1), np.float32(LONG_FIGURE_TIMES))
     figures, words = stems.counts * (stems.kinds == NUMBER) * times, stems.counts * (stems.kinds != PAIR)
-    return stems.totals(figures) / (stems.totals(words) + CHANCE_USES)
+    return (stems.totals(figures) - USUAL_FIGURES) / (stems.totals(words) + USUAL_FIGURES)

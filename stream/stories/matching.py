@@ -14,7 +14,7 @@ CHANCE = 0.065  # The cosine that similarity counts from.
 # What counts against it. A day between two stories counts in full only if the feed was busy meanwhile.
 PER_DAY, BUSY_DAY = 0.05, 200
 PER_YEAR = 0.6
-PLAIN_TEMPLATE = 0.8  # So much of `routine` counts within one source alone. The rest counts across sources too.
+PLAIN_TEMPLATE = 0.5  # So much of `routine` counts within one source alone. The rest counts across sources too.
 COHESION = 0.45  # About the cosine of two reports of one event.
 
 

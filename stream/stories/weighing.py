@@ -38,7 +38,7 @@ def weigh(stems: Stems, languages: Sequence[str | None], by_language: Usage, by_
     memory = np.float32(by_language.articles)
     articles = by_language.group * memory
     share = _share_in_language(stems, languages, by_language.holding * memory, articles)
-    own = furniture(stems, share, by_language, by_source)
+    own = furniture(stems, by_language, by_source)
     strength = tf_idf(stems.counts, -np.log(np.maximum(share, own.share))) ** POWER
     strength *= 1 + LEAD_BOOST * LEAD_WORDS / (LEAD_WORDS + stems.places)
     strength[stems.kinds == PAIR] *= PAIR_WEIGHT

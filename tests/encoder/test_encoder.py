@@ -9,7 +9,7 @@ import pytest
 import newsfold
 from newsfold.stream.articles.article import Article
 from newsfold.stream.errors import UsageError
-from newsfold.stream.stories.encoder import Encoder
+from newsfold.stream.stories.encoder import encode, load_encoder
 from tests.events import partition
 
 MODEL = "sentence-transformers/paraphrase-multilingual-MiniLM-L12-v2"
@@ -30,11 +30,6 @@ RECORDS = [{"id": text, "title": text} for reports in EVENTS for text in reports
 TRUTH = [0, 0, 0, 3, 3, 3, 6]
 
 
-@pytest.fixture(scope="module")
-def encoder():
-    return Encoder(MODEL)
-
-
 def test_stories_cross_languages_only_with_the_encoder():
     assert len({result.story_id for result in newsfold.cluster(RECORDS)}) == len(RECORDS)
     results = newsfold.cluster(RECORDS, encoder=MODEL)
@@ -42,8 +37,8 @@ def test_stories_cross_languages_only_with_the_encoder():
     assert [result.language for result in results] == ["en", "de", "zh", "en", "ru", "fr", "es"]
 
 
-def test_the_command_takes_a_folder(encoder, tmp_path):
-    encoder.model.save(str(tmp_path / "model"))
+def test_the_command_takes_a_folder(tmp_path):
+    load_encoder(MODEL).save(str(tmp_path / "model"))
     command = [sys.executable, "-m", "newsfold", "cluster", "-", "--encoder", tmp_path / "model"]
     done = subprocess.run(command, input="\n".join(map(json.dumps, RECORDS)), capture_output=True, text=True)
     assert done.returncode == 0, done.stderr
@@ -69,7 +64,7 @@ def test_a_model_that_cannot_be_loaded_is_named_and_not_recorded(tmp_path):
         assert index.add(RECORDS)[0].status == "new"
 
 
-def test_only_the_headline_and_lead_are_read(encoder):
+def test_only_the_headline_and_lead_are_read():
     lead = "The harbour closed. " * 40
-    one, other = encoder.encode([Article("a", "Storm", lead + ending) for ending in ("Ships wait.", "Cats dance.")])
+    one, other = encode(MODEL, [Article("a", "Storm", lead + ending) for ending in ("Ships wait.", "Cats dance.")])
     assert one == pytest.approx(other, abs=1e-5)

@@ -2,41 +2,50 @@
 
 import subprocess
 import sys
+from types import SimpleNamespace
 
 import numpy as np
 import pytest
 
-from newsfold.consumers.stories import stories
 from newsfold.stream.errors import UsageError
-from newsfold.stream.stories.encoder import Encoder
+from newsfold.stream.stories.encoder import load_encoder
 from tests.events import partition, telling
 from tests.harness import Feed
-from tests.news import article
+from tests.news import report
 
 
 class ByEvent:
-    """Takes the start of an article's id for its meaning."""
+    """Takes an article's first word for its meaning."""
+
+    max_seq_length = 128
 
     def __init__(self):
         self.seen = []
 
-    def encode(self, articles):
-        self.seen += [article.id for article in articles]
-        return np.eye(16, dtype=np.float32)[[int(article.id.partition("-")[0]) for article in articles]]
+    def encode(self, texts, **_):
+        self.seen += texts
+        return np.eye(16)[[int(text.split()[0]) for text in texts]]
 
 
 @pytest.fixture
 def encoder(monkeypatch):
     made = ByEvent()
-    monkeypatch.setattr(stories, "Encoder", lambda _: made)
-    return made
+    monkeypatch.setitem(sys.modules, "sentence_transformers", SimpleNamespace(SentenceTransformer=lambda _: made))
+    yield made
+    load_encoder.cache_clear()
 
 
 def test_stories_of_one_meaning_merge_across_languages_but_not_across_years(redis_url, encoder):
     feed = Feed(redis_url, copies_only=False, encoder="by-event")
     told = [(1, "en", 2020), (1, "de", 2020), (1, "zh", 2020), (2, "de", 2020), (1, "fr", 2023)]
     records = [
-        telling(f"{event}-{language}", f"{language}{event}w", language=language, published_at=f"{year}-01-01")
+        telling(
+            f"{event}-{language}",
+            f"{language}{event}w",
+            title=str(event),
+            language=language,
+            published_at=f"{year}-01-01",
+        )
         for event, language, year in told
     ]
     feed.send(records, batch_size=2)
@@ -46,15 +55,15 @@ def test_stories_of_one_meaning_merge_across_languages_but_not_across_years(redi
 
 
 def test_a_known_copy_is_not_encoded(redis_url, encoder):
-    original = article(1)
+    original = report("a", title="1")
     Feed(redis_url, copies_only=False, encoder="by-event").send([original | {"id": "1-a"}, original | {"id": "1-b"}])
-    assert encoder.seen == ["1-a"]
+    assert len(encoder.seen) == 1
 
 
 def test_without_the_extra_the_error_names_the_install_command(monkeypatch):
     monkeypatch.setitem(sys.modules, "sentence_transformers", None)
     with pytest.raises(UsageError, match=r"pip install 'newsfold\[encoder\]'"):
-        Encoder("any")
+        load_encoder("any")
 
 
 def test_without_the_flag_no_encoder_is_even_looked_for():

@@ -8,7 +8,7 @@ import newsfold
 from newsfold.consumers.stories import regrouping
 from newsfold.consumers.stories.stories import Stories
 from newsfold.state.graph.stories import surviving_stories
-from newsfold.state.verify.verify import verify
+from newsfold.state.verify.verify import findings
 from newsfold.stream.stories.settings import StorySettings
 from newsfold.stream.text.settings import WordSettings
 from tests.events import converging, partition, telling
@@ -132,4 +132,4 @@ def test_passes_beside_racing_workers_leave_each_event_whole_and_the_graph_sound
     found = [set(stories(feed, records)) for records in events]
     assert [len(one) for one in found] == [1] * 20
     assert len(set.union(*found)) == 20
-    assert not list(verify(feed.namespace))
+    assert findings(feed.namespace) == []

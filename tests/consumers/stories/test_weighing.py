@@ -26,8 +26,8 @@ def words(name, count, letters=8):
 def in_small_language(event, number=0):
     """Mostly the short words that any text of its language has."""
     draw = random.Random(f"{event} {number}")
-    grammar = [one for letters in (2, 3, 4, 5) for one in words(f"grammar {letters}", 8, letters)]
-    text = draw.choices(grammar, k=70) + draw.sample(words(event, 24), 18)
+    grammar = [one for letters in (2, 3, 4, 5) for one in words(f"grammar {letters}", 32 >> letters, letters)]
+    text = draw.choices(grammar, k=40) + draw.sample(words(event, 24), 18)
     draw.shuffle(text)
     return Article(f"small-{event}-{number}", "", " ".join(text), NOW, language="kl")
 
@@ -56,7 +56,7 @@ def test_a_small_languages_common_words_name_no_topic():
     records = [{"id": a.id, "title": a.title, "text": a.text, "language": a.language or "en"} for a in large + small]
     with newsfold.open(topics=5) as index:
         results = [result for some in index.cluster_batches([as_articles(records)]) for result in some]
-        terms = {topic.topic_id: topic.terms for topic in index.topics()}
+        terms = {topic.topic_id: topic.top_terms for topic in index.topics()}
     for topic in {result.topic_id for result in results[-40:]}:
         assert terms[topic]
         assert set(terms[topic]) <= {*words(0, 24), *words(1, 24)}
