@@ -11,9 +11,10 @@ from newsfold.stream.stories.steps import FEATURE_MASK, KEYWORDS, UNIT, UNKNOWN_
 from newsfold.stream.text.counting import FEATURE_BITS
 
 CHANCE = 0.065  # The cosine that similarity counts from.
-# What counts against it. A day between two stories counts in full only if the feed was busy meanwhile.
-PER_DAY, BUSY_DAY = 0.05, 200
-PER_YEAR = 0.6
+# Each day between two stories takes this share off their cosine, so that even near-identical daily items part. A day
+# counts in full only if the feed was busy meanwhile.
+PER_DAY, BUSY_DAY = 0.13, 200
+PER_YEAR = 1.5  # In any feed.
 PLAIN_TEMPLATE = 0.5  # So much of `routine` counts within one source alone. The rest counts across sources too.
 COHESION = 0.45  # About the cosine of two reports of one event.
 
@@ -45,7 +46,7 @@ def compare(weights: NDArray[np.uint16], marked: np.void, other: np.void, steps_
     cosine, against = product / UNIT**2, CHANCE + max(marked["doubt"], other["doubt"])
     if marked["day"] != UNKNOWN_DAY and other["day"] != UNKNOWN_DAY:
         days = abs(marked["day"] - other["day"])
-        against += PER_DAY * min(days, steps_between / BUSY_DAY) + PER_YEAR * days / 365
+        against += cosine * (PER_DAY * min(days, steps_between / BUSY_DAY) + PER_YEAR * days / 365)
     routine = max(min(marked["routine"], other["routine"]) - PLAIN_TEMPLATE, 0.0)
     if marked["source"] == other["source"]:
         one_sided = marked["majority"] / marked["size"] * other["majority"] / other["size"]

@@ -15,7 +15,7 @@ def archive(first=1000):
 def loosely_alike(published_at=None):
     """Near enough if they are news of one day."""
     return [
-        Article(part, text=telling(part, "a", "b", part, part * 2, part * 3)["text"], published_at=published_at)
+        Article(part, text=telling(part, *"abc", *(part * n for n in range(1, 5)))["text"], published_at=published_at)
         for part in "xy"
     ]
 
@@ -39,7 +39,11 @@ def test_an_undated_or_future_dated_article_joins_its_event_in_an_archive_and_le
     worker, then = Worker(namespace), NOW - 4 * YEAR
     worker.assign(*archive())
     dates = [then, None, NOW + 50 * YEAR, then + DAY, then + 2 * YEAR]
-    found = [story for number, date in enumerate(dates) for story in worker.assign(report(1, number, date))]
+    articles = [
+        Article(id, text=telling(id, *"abc")["text"], published_at=date)
+        for id, date in zip("vwxyz", dates, strict=True)
+    ]
+    found = [story for article in articles for story in worker.assign(article)]
     assert partition(found) == [0, 0, 0, 0, 4]
 
 
