@@ -37,16 +37,16 @@ def partition(labels):
     return [labels.index(label) for label in labels]
 
 
-def telling(id, *parts, **fields):
-    """A record made of runs of ten words, each named by a letter, in an order of its own."""
-    words = [f"{part}{word}x" for part in parts for word in range(10)]
+def telling(id, *parts, run=10, **fields):
+    """A record made of runs of words, each named by a letter, in an order of its own."""
+    words = [f"{part}{word}x" for part in parts for word in range(run)]
     random.Random(id).shuffle(words)
-    return {"id": id, "text": " ".join(words), **fields}
+    return {"id": id, "text": " ".join(words), "language": "en", **fields}
 
 
 def converging(name=""):
     """Two reports of one event that share too little to meet, then later ones that draw their stories together."""
-    first, second, both = [f"{name}a", f"{name}b", f"{name}c"], [f"{name}d", f"{name}e", f"{name}f"], f"{name}g"
-    early = [telling(f"{name}first", *first), telling(f"{name}second", *second)]
-    later = [telling(f"{name}first{n}", *first[:2], both, second[0]) for n in range(6)]
-    return early + later + [telling(f"{name}second{n}", *second, first[0]) for n in range(3)]
+    first, second = [name + part for part in "abc"], [name + part for part in "def"]
+    told = {"first": first, "second": second}
+    told |= {f"first{n}": [*first, second[0]] for n in range(6)} | {f"second{n}": [*second, first[0]] for n in range(3)}
+    return [telling(name + id, *parts, run=3) for id, parts in told.items()]

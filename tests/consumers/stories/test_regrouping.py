@@ -46,9 +46,9 @@ def test_stories_that_became_one_event_merge_into_the_larger(store_url):
 def test_a_merged_story_takes_articles_under_the_survivors_id_after_its_redirect_has_gone(feed):
     feed.send(records := converging())
     job(feed).merge(feed.now)
-    feed.send(later := [telling("later", "d", "e", "f")])
+    feed.send(later := [telling("later", *"def", run=3)])
     feed.namespace.client.delete(feed.namespace.key("redirects"))
-    feed.send(last := [telling("last", "d", "e", "f")])
+    feed.send(last := [telling("last", *"def", run=3)])
     assert len(set(stories(feed, records + later + last))) == 1
 
 
