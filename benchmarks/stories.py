@@ -1,38 +1,27 @@
-"""Story quality through `newsfold cluster`, beside scikit-learn.
+"""Story quality through `newsfold cluster`.
 
-    python -m benchmarks.stories CORPUS.jsonl...
+    python -m benchmarks.stories events [--encoder MODEL] CORPUS.jsonl...
+    python -m benchmarks.stories pairs [--encoder MODEL] PAIRS.tsv CORPUS.jsonl...
 
-Each record's `story` is its true event, and is hidden from every method. Scores are B-cubed F1. The second column
-is the story stage alone, as a quiet service runs it: two workers take the articles in turn, one at a time.
-scikit-learn sees the whole corpus at once, and each of its methods gets the threshold that is best for that corpus.
+A record's `story` and `language` are hidden from newsfold.
 """
 
-import time
+import csv
 from collections import Counter
 from collections.abc import Hashable, Sequence
-from datetime import UTC, datetime
 from pathlib import Path
 
 import click
 import numpy as np
-from sklearn.cluster import DBSCAN, AgglomerativeClustering
-from sklearn.feature_extraction.text import TfidfVectorizer
-from sklearn.metrics.pairwise import cosine_distances
 
 from benchmarks.baselines import print_row, words_of
 from benchmarks.runs import Record, cluster, corpus
-from newsfold.state.connection import connect
-from newsfold.state.embedded import embedded_server
-from newsfold.state.namespace import Namespace
-from newsfold.state.stories.frequencies import Frequencies
-from newsfold.state.stories.log import Stories
-from newsfold.stream.articles.article import Article
-from newsfold.stream.stories.settings import StorySettings
-from newsfold.stream.text.settings import WordSettings
-from newsfold.stream.text.words import Segmenter
 
-COLUMNS = ["newsfold", "One at a time", "DBSCAN", "Average linkage"]
 DISTANCES = np.arange(0.6, 0.96, 0.025)
+FILE = click.Path(exists=True, dir_okay=False, path_type=Path)
+
+files_argument = click.argument("files", nargs=-1, required=True, type=FILE)
+encoder_option = click.option("--encoder", help="Passed on to newsfold.")
 
 
 def b_cubed(truth: Sequence[Hashable], guess: Sequence[Hashable]) -> float:
@@ -43,52 +32,71 @@ def b_cubed(truth: Sequence[Hashable], guess: Sequence[Hashable]) -> float:
     return float(2 / (1 / precision + 1 / recall))
 
 
-def article_of(record: Record) -> Article:
-    article = Article(str(record["id"]), record.get("title") or "", record.get("text") or "")
-    if record.get("published_at"):
-        date = datetime.fromisoformat(record["published_at"])
-        article.published_at = int(date.replace(tzinfo=date.tzinfo or UTC).timestamp() * 1000)
-    return article
+def hidden(records: list[Record]) -> list[Record]:
+    return [{name: value for name, value in record.items() if name not in ("story", "language")} for record in records]
 
 
-def one_at_a_time(records: list[Record]) -> list[str | None]:
-    segmenter, learn, found = Segmenter(WordSettings()), np.ones(1, np.bool_), []
-    with embedded_server() as url:
-        namespace = Namespace(connect(url))
-        workers = [(Frequencies(namespace), Stories(namespace, StorySettings())) for _ in range(2)]
-        for turn, record in enumerate(records):
-            (frequencies, stories), batch = workers[turn % len(workers)], [article_of(record)]
-            terms = segmenter.read(batch)
-            found += stories.assign(terms, frequencies.weigh(terms, learn), batch, learn, int(time.time() * 1000))
-    return found
+def stories_of(records: list[Record], encoder: str | None = None) -> list[str]:
+    return [result["story_id"] for result in cluster(hidden(records), *(["--encoder", encoder] if encoder else []))]
 
 
-def scores(records: list[Record]) -> list[float]:
-    events = [record.pop("story") for record in records]
-    distances = cosine_distances(TfidfVectorizer(analyzer=words_of, sublinear_tf=True).fit_transform(records))
-    guesses = [
-        [[result["story_id"] for result in cluster(records)]],
-        [one_at_a_time(records)],
-        [DBSCAN(limit, min_samples=1, metric="precomputed").fit_predict(distances) for limit in DISTANCES],
-        [
-            AgglomerativeClustering(None, metric="precomputed", linkage="average", distance_threshold=limit)
-            .fit(distances)
-            .labels_
-            for limit in DISTANCES
-        ],
-    ]
-    return [max(b_cubed(events, guess) for guess in tries) for tries in guesses]
+def average_linkage(records: list[Record], truth: list[Hashable]) -> float:
+    """Over scikit-learn's TF-IDF of the whole corpus at once, at the threshold that is best for this corpus."""
+    from scipy.cluster.hierarchy import fcluster, linkage
+    from scipy.spatial.distance import squareform
+    from sklearn.feature_extraction.text import TfidfVectorizer
+    from sklearn.metrics.pairwise import cosine_distances
+
+    vectors = TfidfVectorizer(analyzer=words_of, sublinear_tf=True, dtype=np.float32).fit_transform(records)
+    tree = linkage(squareform(cosine_distances(vectors), checks=False), "average")
+    return max(b_cubed(truth, fcluster(tree, limit, "distance").tolist()) for limit in DISTANCES)
 
 
-@click.command(help=__doc__)
-@click.argument("files", nargs=-1, required=True, type=click.Path(exists=True, path_type=Path))
-def main(files: tuple[Path, ...]) -> None:
-    print_row("Corpus", COLUMNS)
+@click.group(help=__doc__)
+def main() -> None:
+    pass
+
+
+@main.command()
+@files_argument
+@encoder_option
+def events(files: tuple[Path, ...], encoder: str | None) -> None:
+    """B-cubed F1 against each record's `story`."""
+    print_row("Corpus", ["newsfold", "Average linkage"])
     rows = []
     for path in files:
-        rows.append(scores(corpus(path)))
+        records = corpus(path)
+        truth = [record["story"] for record in records]
+        rows.append([b_cubed(truth, stories_of(records, encoder)), average_linkage(records, truth)])
         print_row(path.stem, rows[-1])
     print_row("Mean", np.mean(rows, axis=0))
+
+
+@main.command()
+@click.argument("pairs_file", type=FILE)
+@files_argument
+@encoder_option
+def pairs(pairs_file: Path, files: tuple[Path, ...], encoder: str | None) -> None:
+    """F1 on the labelled pairs whose `corpus` is a file's name. Those of the verdict `same-thread` do not count."""
+    with pairs_file.open(encoding="utf-8") as lines:
+        labelled = [row for row in csv.DictReader(lines, delimiter="\t") if row["verdict"] != "same-thread"]
+    print_row("Corpus", ["Pairs", "F1", "Precision", "Recall"])
+    everything = Counter[tuple[bool, bool]]()
+    for path in files:
+        records = corpus(path)
+        story = dict(zip((record["id"] for record in records), stories_of(records, encoder), strict=True))
+        own = [row for row in labelled if row["corpus"] == path.stem]
+        tally = Counter((row["verdict"] == "same-event", story[row["a"]] == story[row["b"]]) for row in own)
+        print_row(path.stem, _scores(tally))
+        everything += tally
+    print_row("All", _scores(everything))
+
+
+def _scores(tally: Counter[tuple[bool, bool]]) -> list[float]:
+    """From how many pairs were of one event or not, and in one story or not."""
+    hits, missed, wrong = tally[True, True], tally[True, False], tally[False, True]
+    shares = [(2 * hits, 2 * hits + missed + wrong), (hits, hits + wrong), (hits, hits + missed)]
+    return [tally.total(), *(part / max(whole, 1) for part, whole in shares)]
 
 
 if __name__ == "__main__":

@@ -55,10 +55,10 @@ class NaiveBayes:
     def learn(self, vectors: csr_array, labels: NDArray[np.intp], words: int) -> Scores:
         """Learn the examples in turn, given the vocabulary's size. Returns each one's scores just before."""
         tables = self.counts, self._totals, self.weights
-        examples = vectors.indptr, vectors.indices & (len(self.weights) - 1), vectors.data, labels
+        rows = (vectors.indices & (len(self.weights) - 1)).astype(np.int32, copy=False)
         found = np.zeros((len(labels), self.weights.shape[1]))
-        scratch = np.empty(self._totals.shape), np.empty(vectors.nnz, np.float32)
-        _learn(*tables, self._tuning, words, *examples, *scratch, found)
+        offsets, ratios = np.empty(self._totals.shape), np.empty(vectors.nnz, np.float32)
+        _learn(*tables, self._tuning, words, vectors.indptr, rows, vectors.data, labels, offsets, ratios, found)
         return found
 
     def offsets(self, words: int) -> NDArray[np.float64]:

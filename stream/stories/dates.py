@@ -34,7 +34,7 @@ def set_days(
         if _is_archive(days[~undated], windows, today):
             days[undated], doubt = UNKNOWN_DAY, IN_ARCHIVE
         else:
-            crowd = np.count_nonzero(windows[LIVE].latest("day", MOST_IN_AN_HOUR) > today - HOUR) + len(days)
+            crowd = int((windows[LIVE].latest("day", MOST_IN_AN_HOUR) > today - HOUR).sum()) + len(days)
             days[undated] = today
             doubt = PER_TENFOLD * math.log10(min(crowd, MOST_IN_AN_HOUR) / PLAUSIBLE_IN_AN_HOUR)
         steps["doubt"][undated] = max(doubt, LEAST_DOUBT)

@@ -1,7 +1,7 @@
 """How alike two stories are, and what they are together. Arrivals, merges and moves all go by this."""
 
 import math
-from typing import NamedTuple
+from typing import NamedTuple, TypeVar
 
 import numpy as np
 from numpy.typing import NDArray
@@ -9,6 +9,8 @@ from numpy.typing import NDArray
 from newsfold.stream.compiling import kernel
 from newsfold.stream.stories.steps import FEATURE_MASK, KEYWORDS, UNIT, UNKNOWN_DAY
 from newsfold.stream.text.counting import FEATURE_BITS
+
+Size = TypeVar("Size", float, NDArray[np.float64])
 
 CHANCE = 0.065  # The cosine that similarity counts from.
 # Each day between two stories takes this share off their cosine, so that even near-identical daily items part. A day
@@ -54,9 +56,10 @@ def compare(weights: NDArray[np.uint16], marked: np.void, other: np.void, steps_
     return cosine, cosine - against - routine
 
 
-def length_of_sum(size: NDArray[np.floating]) -> NDArray[np.floating]:
+def length_of_sum(size: Size) -> Size:
     """About how long the sum of a story's articles is. The centroid is that sum over this."""
-    return (size + COHESION * size * (size - 1.0)) ** 0.5
+    length: Size = (size + COHESION * size * (size - 1.0)) ** 0.5
+    return length
 
 
 _length_of_sum = kernel(inline=True)(length_of_sum)

@@ -9,6 +9,7 @@ from newsfold.stream.compiling import kernel
 from newsfold.stream.text.counting import RARE, hashes
 from newsfold.stream.text.lexicon import FIRST_HAN, LAST_HAN
 from newsfold.stream.text.spans import NINE, ZERO
+from newsfold.stream.text.tokens import widen
 from newsfold.stream.text.words import Terms
 
 WORDS_READ = 150
@@ -46,11 +47,12 @@ class Stems(NamedTuple):
 
 def stems_of(terms: Terms) -> Stems:
     """
-        >>> from newsfold.stream.articles.article import Article
-        >>> from newsfold.stream.text.spans import NINE, ZERO
+            >>> from newsfold.stream.articles.article import Article
+            >>> from newsfold.stream.text.spans import NINE, ZERO
+        from newsfold.stream.text.tokens import widen
     from newsfold.stream.text.words import Segmenter, WordSettings
-        >>> stems_of(Segmenter(WordSettings()).read([Article("a", "Москва, Москве, Москвы")])).counts.tolist()
-        [3.0]
+            >>> stems_of(Segmenter(WordSettings()).read([Article("a", "Москва, Москве, Москвы")])).counts.tolist()
+            [3.0]
     """
     counts = terms.counts
     bounds, room = np.zeros(len(counts.indptr), np.int32), counts.nnz + PAIRED_CHARACTERS * counts.shape[0]
@@ -82,9 +84,9 @@ def _fill(
                 mention = mentions[entry]
                 if mention["place"] >= WORDS_READ:
                     continue
-                start, letters = np.int64(mention["start"]), np.int64(mention["length"])
+                start, letters = widen(mention["start"]), widen(mention["length"])
                 first, last = min(first, start), max(last, start + letters)
-                feature, count = np.int64(word_features[entry]), word_counts[entry]
+                feature, count = widen(word_features[entry]), word_counts[entry]
                 place, prior = float(mention["place"]), float(mention["prior"])
                 kind, digits = NUMBER if _is_digit(text[start]) else WORD, 0
                 if text[start] >= _FIRST_UNSPACED:

@@ -23,8 +23,8 @@ UNSAID = 0.7
 # The common words of these are listed. Elsewhere a word is guessed to be the commoner the shorter it is, and the
 # guess gives way the sooner. By letters, from none up: its share of articles, and how many articles that counts as.
 LISTED_LANGUAGES = {"en", "zh"}
-GUESSED_SHARE = np.float32([0, 0, 0.4, 0.15, 0.04, 0.01, 0])
-GUESS_ARTICLES = np.float32([0, 0, 10, 10, 15, 25, 60, 60, 60, PRIOR_ARTICLES])
+GUESSED_SHARE = np.array([0, 0, 0.4, 0.15, 0.04, 0.01, 0], np.float32)
+GUESS_ARTICLES = np.array([0, 0, 10, 10, 15, 25, 60, 60, 60, PRIOR_ARTICLES], np.float32)
 
 
 class Weights(NamedTuple):
@@ -42,7 +42,7 @@ def weigh(stems: Stems, languages: Sequence[str | None], by_language: Usage, by_
     strength = tf_idf(stems.counts, -np.log(np.maximum(share, own.share))) ** POWER
     strength *= 1 + LEAD_BOOST * LEAD_WORDS / (LEAD_WORDS + stems.places)
     strength[stems.kinds == PAIR] *= PAIR_WEIGHT
-    unsaid = UNSAID * (1 + LEAD_BOOST) * np.log(articles + PRIOR_ARTICLES) ** POWER
+    unsaid = (UNSAID * (1 + LEAD_BOOST) * np.log(articles + PRIOR_ARTICLES) ** POWER).astype(np.float32)
     return Weights(tf_idf(stems.counts, -np.log(share)), strength, unsaid, own)
 
 

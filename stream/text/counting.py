@@ -140,8 +140,9 @@ def count_words(
     room, longest = len(texts), np.diff(ends, prepend=0).max(initial=0) + 1
     counts, features, mentions = np.empty(room, np.float32), np.empty(room, np.int32), np.empty(room, MENTION)
     bounds, tally = np.zeros(len(ends) + 1, np.int32), np.empty(1 << _DIGIT_BITS, np.int32)
-    scratch = np.empty((longest, 3), np.int64), np.empty((2, longest), np.int64), np.empty(longest, np.float32), tally
-    _count(SCRIPTS, *listed, texts, ends, splits, *scratch, counts, features, bounds, mentions)
+    words, sorting = np.empty((longest, 3), np.int64), np.empty((2, longest), np.int64)
+    priors = np.empty(longest, np.float32)
+    _count(SCRIPTS, *listed, texts, ends, splits, words, sorting, priors, tally, counts, features, bounds, mentions)
     return counts[: bounds[-1]].copy(), features[: bounds[-1]].copy(), bounds, mentions[: bounds[-1]].copy()
 
 

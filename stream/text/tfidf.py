@@ -7,7 +7,8 @@ from scipy.sparse import csr_array
 
 def tf_idf(counts: NDArray[np.float32], rarity: NDArray[np.float32]) -> NDArray[np.float32]:
     """The weights of words with these counts and inverse document frequencies. Each repetition adds less."""
-    return (1 + np.log(counts)) * rarity
+    weights: NDArray[np.float32] = (1 + np.log(counts)) * rarity
+    return weights
 
 
 def unit_rows(

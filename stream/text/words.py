@@ -43,7 +43,7 @@ class Terms:
         # One string with a line for each word is decoded far sooner than each word alone.
         starts, lengths = self.mentions["start"][entries], self.mentions["length"][entries].astype(np.intp) + 1
         ends = lengths.cumsum()
-        points = self.text[np.arange(lengths.sum()) + (starts - ends + lengths).repeat(lengths)]
+        points: NDArray[np.uint32] = self.text[np.arange(lengths.sum()) + (starts - ends + lengths).repeat(lengths)]
         points[ends - 1] = ord("\n")
         return points.tobytes().decode("utf-32-le").split("\n")[:-1]
 
