@@ -15,7 +15,12 @@ def archive(first=1000):
 def loosely_alike(published_at=None):
     """Near enough if they are news of one day."""
     return [
-        Article(part, text=telling(part, *"abc", *(part * n for n in range(1, 4)))["text"], published_at=published_at, language="en")
+        Article(
+            part,
+            text=telling(part, *"abc", *(part * n for n in range(1, 4)))["text"],
+            published_at=published_at,
+            language="en",
+        )
         for part in "xy"
     ]
 
