@@ -1,7 +1,6 @@
 """Quality through `newsfold run`, with two workers behind a real broker with four partitions.
 
     python -m benchmarks.live labels CORPUS.jsonl...
-    python -m benchmarks.live stories CORPUS.jsonl...
     python -m benchmarks.live copies PAIRS.tsv CORPUS.jsonl...
 
 Each run fails unless every article gets a result, and its highest-version result agrees with the lookup.
@@ -20,7 +19,6 @@ from benchmarks import labelled_pairs
 from benchmarks.baselines import print_row
 from benchmarks.labels import score, split
 from benchmarks.runs import Record, corpus
-from benchmarks.stories import b_cubed
 from tests.deployment import Deployment
 from tests.servers.kafka_broker import KafkaBroker
 from tests.servers.redis_server import RedisServer
@@ -75,21 +73,6 @@ def labels(kafka: KafkaBroker, files: tuple[Path, ...], seconds: int) -> None:
         scores.append(score(first_results(kafka, training + tests, seconds)[len(training) :], truth))
         print_row(path.stem, scores[-1])
     print_row("Mean", np.mean(scores, axis=0))
-
-
-@main.command()
-@files_argument
-@seconds_option
-@click.pass_obj
-def stories(kafka: KafkaBroker, files: tuple[Path, ...], seconds: int) -> None:
-    """B-cubed F1 of the first results."""
-    scores = []
-    for path in files:
-        records = corpus(path)
-        events = [record.pop("story") for record in records]
-        scores.append(b_cubed(events, [result["story_id"] for result in first_results(kafka, records, seconds)]))
-        print_row(path.stem, scores[-1:])
-    print_row("Mean", [np.mean(scores)])
 
 
 @main.command()
