@@ -7,7 +7,8 @@ from newsfold.consumers.corrections.apply import apply_corrections
 from newsfold.state.graph.stories import StoryMerge, StoryMove, regroup
 from newsfold.stream.corrections import Correction, journal_message, read_journal
 from newsfold.stream.errors import NotFound, UsageError
-from tests.harness import Subscriber
+from tests.harness import Feed, Subscriber
+from tests.news import report
 from tests.plane import point
 from tests.state.graph.storied import Storied, apart
 from tests.state.graph.test_dbscan import cut_scripts_short, take_step
@@ -217,3 +218,13 @@ def test_the_first_releases_journal_is_read_and_keeps_its_keys(plane):
         _, correction = read_journal(b'{"action":"%b","ids":["b","a"],"at":%d,"namespace":"n"}' % (action.encode(), at))
         apply_corrections(plane.pipeline, [correction], plane.now)
         assert (plane.groups("ab"), journal_message(correction, "n")[0]) == (groups, b'["n","a","b"]')
+
+
+def test_a_reprint_joins_the_separated_article_that_it_repeats_to_the_letter(redis_url):
+    feed, a = Feed(redis_url), report("a")
+    b = a | {"id": "b", "text": a["text"].upper()}
+    feed.send([a, b])
+    assert feed.results("b")["b"].is_duplicate
+    feed.index.separate("a", "b")
+    feed.send([b | {"id": "c"}, a | {"id": "d"}])
+    assert [result.shown_id for result in feed.results("cd").values()] == ["b", "a"]
