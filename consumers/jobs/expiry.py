@@ -4,7 +4,7 @@ from newsfold.consumers.pipeline.pipeline import Pipeline
 from newsfold.state.graph.commit import Attachments, Change, Conflict, Edit, commit
 from newsfold.state.graph.read import read_records
 from newsfold.state.index.sketches import REF_BYTES
-from newsfold.state.retention.retention import Arrivals, arrived_ids, sweep
+from newsfold.state.retention.retention import ArrivalList, arrived_ids, sweep
 from newsfold.state.scripts import chunks
 
 ARTICLES_AT_ONCE = 500
@@ -26,7 +26,7 @@ class Expiry:
             return True
 
     def _articles(self, before: int, now: int) -> bool:
-        pipeline, arrivals = self._pipeline, Arrivals(self._namespace, self._namespace.prefix)
+        pipeline, arrivals = self._pipeline, ArrivalList(self._namespace, self._namespace.prefix)
         if not (entries := arrivals.due(before)):
             return False
         for ids in chunks([id for entry in entries for id in arrived_ids(entry)], ARTICLES_AT_ONCE):
@@ -46,7 +46,7 @@ class Expiry:
         """Sketches that a crash left behind: indexed but never committed, or removed only from the graph."""
         matcher, more = self._pipeline.matcher, False
         for shard in self._pipeline.shards:
-            arrivals = Arrivals(self._namespace, shard)
+            arrivals = ArrivalList(self._namespace, shard)
             if entries := arrivals.due(before):
                 refs = [entry[at : at + REF_BYTES] for entry in entries for at in range(0, len(entry), REF_BYTES)]
                 matcher.unindex({ref: s for ref, s in matcher.sketches.fetch(refs).items() if s.stored_at <= before})

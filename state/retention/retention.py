@@ -25,7 +25,7 @@ def retention(namespace: Namespace, given: timedelta | None = None) -> timedelta
     return int(stored) * MILLISECOND if stored else None
 
 
-class Arrivals:
+class ArrivalList:
     """A list of what arrived when, one entry a batch: ids in the namespace's own slot, refs in a shard."""
 
     def __init__(self, namespace: Namespace, prefix: str) -> None:

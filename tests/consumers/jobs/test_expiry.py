@@ -15,7 +15,7 @@ from newsfold.consumers.pipeline import pipeline as pipelines
 from newsfold.consumers.registry.settings import RegistrySettings
 from newsfold.consumers.service.settings import Plan, ServiceSettings
 from newsfold.state.connection import primaries
-from newsfold.state.retention.retention import Arrivals, retention
+from newsfold.state.retention.retention import ArrivalList, retention
 from newsfold.state.verify.verify import findings
 from newsfold.stream.articles.settings import InputSettings
 from newsfold.stream.models.settings import ModelSettings
@@ -65,7 +65,9 @@ def test_a_feed_that_never_rests_does_not_keep_expiry_from_the_index(redis_url, 
     plan = Plan(redis_url, plane.namespace.name, *settings, recipe(), timedelta(seconds=1))
     with closing(background.Background(plan, None, lambda: plane.pipeline, done.is_set)), ExitStack() as stack:
         stack.callback(done.set)
-        wait_until(lambda: not Arrivals(plane.namespace, plane.pipeline.shards[0]).due(first), "the shard's sweep", 10)
+        wait_until(
+            lambda: not ArrivalList(plane.namespace, plane.pipeline.shards[0]).due(first), "the shard's sweep", 10
+        )
 
 
 def test_a_changed_text_is_kept_from_its_own_arrival(store_url):
