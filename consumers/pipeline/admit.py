@@ -1,7 +1,5 @@
 """Sorts a batch into new, updated, unchanged, stale and deleted, and works out what to store."""
 
-from collections.abc import Sequence
-
 import msgspec
 
 from newsfold.consumers.pipeline.batch import Prepared, Special
@@ -34,12 +32,10 @@ class Admission(msgspec.Struct):
     corrections: list[Correction] = []
     corrections_seen: int = 0  # How many had been made when the batch was admitted.
 
-    def change(
-        self, prepared: Prepared, stories: dict[str, str], links: Sequence[Links] = ()
-    ) -> tuple[Change, Attachments]:
+    def change(self, prepared: Prepared, stories: dict[str, str], links: list[Links]) -> tuple[Change, Attachments]:
         """The writes, in the form that the commit takes. `stories` has each written article's, or is empty."""
         batch = prepared.batch
-        change = Change(batch.now, False, batch.spans, batch.published, self.corrections_seen, links=list(links))
+        change = Change(batch.now, False, batch.spans, batch.published, self.corrections_seen, links=links)
         for id, _, own in links:
             if write := self.writes.get(id):
                 favour_reprinted(batch.articles[write.row], own)

@@ -14,8 +14,8 @@ class Storied(Plane):
 
     def apply(self, *arguments, **more):
         change = Admission.change
-        Admission.change = lambda admission, prepared, _, *links: change(
-            admission, prepared, {id: self.story(re.match("[a-z]*", id)[0]) for id in admission.writes}, *links
+        Admission.change = lambda admission, prepared, _, links: change(
+            admission, prepared, {id: self.story(re.match("[a-z]*", id)[0]) for id in admission.writes}, links
         )
         try:
             return super().apply(*arguments, **more)
