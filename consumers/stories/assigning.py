@@ -27,7 +27,7 @@ from newsfold.stream.text.words import Terms
 TURN_MILLISECONDS, LONGEST_TURN_MILLISECONDS = 1000, 32_000
 
 
-class Arrivals(NamedTuple):
+class Incoming(NamedTuple):
     articles: Sequence[Article]
     terms: Terms
     profiles: Profiles
@@ -36,25 +36,25 @@ class Arrivals(NamedTuple):
     now: int
 
 
-def assign(namespace: Namespace, log: StoryLog, arrivals: Arrivals, threshold: float) -> list[str]:
+def assign(namespace: Namespace, log: StoryLog, incoming: Incoming, threshold: float) -> list[str]:
     milliseconds = TURN_MILLISECONDS
     while True:
         log.take_turn(milliseconds)
-        placed, notes = _place(namespace, log, arrivals, threshold)
-        if log.append(notes, arrivals.now):
+        placed, notes = _place(namespace, log, incoming, threshold)
+        if log.append(notes, incoming.now):
             break
         milliseconds = min(2 * milliseconds, LONGEST_TURN_MILLISECONDS)
     ids = story_ids(placed.steps["story"])
-    set_story_terms(namespace, _new_terms(arrivals, placed, ids), arrivals.now)
+    set_story_terms(namespace, _new_terms(incoming, placed, ids), incoming.now)
     return ids
 
 
-def _place(namespace: Namespace, log: StoryLog, arrivals: Arrivals, threshold: float) -> tuple[Placements, list[Notes]]:
-    alone = arrivals.profiles.steps.copy()
-    homes = set_days(alone, [article.published_at for article in arrivals.articles], log.windows, arrivals.now)
-    spellings = [alone["keywords"], *([whole_words(arrivals.terms, arrivals.profiles)] if log.has_format_1 else [])]
+def _place(namespace: Namespace, log: StoryLog, incoming: Incoming, threshold: float) -> tuple[Placements, list[Notes]]:
+    alone = incoming.profiles.steps.copy()
+    homes = set_days(alone, [article.published_at for article in incoming.articles], log.windows, incoming.now)
+    spellings = [alone["keywords"], *([whole_words(incoming.terms, incoming.profiles)] if log.has_format_1 else [])]
     windows = log.windows[LIVE], log.windows[BACKFILL]
-    placed = place(windows, log.scratch, alone, spellings, homes, arrivals.learn, threshold)
+    placed = place(windows, log.scratch, alone, spellings, homes, incoming.learn, threshold)
 
     # A story that was merged away lives on under the survivor's id, since its redirect will not last for ever.
     joined = np.unique(placed.steps["story"][placed.margins != 0])
@@ -65,31 +65,31 @@ def _place(namespace: Namespace, log: StoryLog, arrivals: Arrivals, threshold: f
             stories, slots = window.steps["story"], log.turn_slots(lane)
             stories[slots] = [renamed.get(story, story) for story in stories[slots].tolist()]
     alone["story"] = placed.steps["story"]
-    return placed, [_notes(arrivals, alone, placed, homes == lane) for lane in range(len(windows))]
+    return placed, [_notes(incoming, alone, placed, homes == lane) for lane in range(len(windows))]
 
 
-def _notes(arrivals: Arrivals, alone: NDArray[np.void], placed: Placements, at_home: NDArray[np.bool_]) -> Notes:
-    noted = at_home & arrivals.learn & (placed.margins != REPEATED)
+def _notes(incoming: Incoming, alone: NDArray[np.void], placed: Placements, at_home: NDArray[np.bool_]) -> Notes:
+    noted = at_home & incoming.learn & (placed.margins != REPEATED)
     narrow = np.flatnonzero(noted & (placed.margins > 0) & (placed.margins < NARROWLY))
     articles = alone[narrow]
     articles["behind"] = np.count_nonzero(noted) - noted.cumsum()[narrow]
-    notes = Notes([arrivals.articles[row].id for row in narrow.tolist()], articles.tobytes())
-    if arrivals.encodings is not None and noted.any():
-        languages = [arrivals.terms.languages[row] for row in np.flatnonzero(noted).tolist()]
-        meanings = meanings_of(alone[noted], languages, arrivals.encodings[noted[arrivals.learn]])
-        notes.meanings, notes.dimensions = meanings.tobytes(), arrivals.encodings.shape[1]
+    notes = Notes([incoming.articles[row].id for row in narrow.tolist()], articles.tobytes())
+    if incoming.encodings is not None and noted.any():
+        languages = [incoming.terms.languages[row] for row in np.flatnonzero(noted).tolist()]
+        meanings = meanings_of(alone[noted], languages, incoming.encodings[noted[incoming.learn]])
+        notes.meanings, notes.dimensions = meanings.tobytes(), incoming.encodings.shape[1]
     return notes
 
 
-def _new_terms(arrivals: Arrivals, placed: Placements, ids: list[str]) -> dict[str, str]:
+def _new_terms(incoming: Incoming, placed: Placements, ids: list[str]) -> dict[str, str]:
     """Each story that was joined, with its new top terms, if any."""
     # With an encoder, two stories of one article may merge, and nothing could name them then.
-    joined = placed.margins > 0 if arrivals.encodings is None else placed.margins != REPEATED
+    joined = placed.margins > 0 if incoming.encodings is None else placed.margins != REPEATED
     if not joined.any():
         return {}
     # The terms are renewed each time that the story doubles. A story of copies alone needs some too.
     sizes = placed.steps["size"]
-    renamed = np.flatnonzero(joined & ((sizes == 2) | arrivals.learn & (sizes & sizes - 1 == 0)))
-    terms = top_terms(arrivals.terms, arrivals.profiles, placed.steps, renamed)
+    renamed = np.flatnonzero(joined & ((sizes == 2) | incoming.learn & (sizes & sizes - 1 == 0)))
+    terms = top_terms(incoming.terms, incoming.profiles, placed.steps, renamed)
     found = dict.fromkeys((ids[row] for row in np.flatnonzero(joined).tolist()), "")
     return found | dict(zip((ids[row] for row in renamed.tolist()), terms, strict=True))

@@ -7,7 +7,7 @@ import numpy as np
 from numpy.typing import NDArray
 from scipy.sparse import csr_array, vstack
 
-from newsfold.consumers.stories.assigning import Arrivals, assign
+from newsfold.consumers.stories.assigning import Incoming, assign
 from newsfold.consumers.stories.profiling import Profiler
 from newsfold.consumers.stories.regrouping import Regrouper
 from newsfold.state.lease import Lease
@@ -52,8 +52,8 @@ class Stories:
         originals = [article for article, is_original in zip(articles, learn, strict=True) if is_original]
         encodings = encode(self._settings.encoder, originals) if self._settings.encoder and originals else None
         profiles, vectors = self._profiler.profile(terms, articles, learn)
-        arrivals = Arrivals(articles, terms, profiles, learn, encodings, now)
-        return assign(self._namespace, self._log, arrivals, float(self._settings.story_threshold)), vectors
+        incoming = Incoming(articles, terms, profiles, learn, encodings, now)
+        return assign(self._namespace, self._log, incoming, float(self._settings.story_threshold)), vectors
 
     def weigh(self, terms: Terms) -> "csr_array[np.float32]":
         """Unit rows of TF-IDF within each article's language, with the entries of `terms.counts`."""
