@@ -58,7 +58,10 @@ class Profiler:
         if count := int(np.count_nonzero(learn)):
             self._languages.count(by_language.cells(learn), count)
             self._sources.count(by_source.cells(learn), count)
-        return weigh(stems, terms.languages, by_language.usage(tables[0]), by_source.usage(tables[1]))
+        in_language, in_source = by_language.usage(tables[0]), by_source.usage(tables[1])
+        # Articles without a source may come from any, so they have no habits beside the others.
+        np.copyto(in_source.group, in_language.group, where=np.array([not source for source in sources], np.bool_))
+        return weigh(stems, terms.languages, in_language, in_source)
 
 
 def _vectors(terms: Terms, stems: Stems, weights: Weights) -> "csr_array[np.float32]":

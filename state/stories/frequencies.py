@@ -14,7 +14,7 @@ from newsfold.state.scripts import Script
 from newsfold.stream.text.weights import PAGE_WIDTH, PAGES, FrequencyTable
 
 # All pages are shared once in so many articles: as many as it has seen so far, within these bounds.
-SHORTEST_ROUND, LONGEST_ROUND = PAGES, 8192
+SHORTEST_ROUND, LONGEST_ROUND = 512, 8192
 
 _SWAP = Script("stories/frequencies.lua", grows=True)
 _PAGE = np.dtype([("articles", "<u2"), ("holding", "<u2", PAGE_WIDTH)])

@@ -17,7 +17,7 @@ FEW_DATES = 3  # So that no one odd date decides it.
 # What a missing date raises the threshold by. In an archive, the article may be from any time.
 IN_ARCHIVE = 0.15
 # Elsewhere it counts as published on arrival, which is the less likely the more arrive within an hour.
-PLAUSIBLE_IN_AN_HOUR, PER_TENFOLD, MOST_IN_AN_HOUR = 200, 0.085, 10_000
+PLAUSIBLE_IN_AN_HOUR, PER_TENFOLD, MOST_IN_AN_HOUR = 50, 0.06, 10_000
 HOUR = 1 / 24
 # Never quite zero, which tells the steps of undated articles from those of dated ones.
 LEAST_DOUBT = 1e-6

@@ -12,6 +12,8 @@ from newsfold.stream.errors import UsageError
 from newsfold.stream.stories.encoder import encode, load_encoder
 from tests.events import partition
 
+pytestmark = pytest.mark.timeout(900)  # The first test downloads the model, and compiles PyTorch and the kernels.
+
 MODEL = "sentence-transformers/paraphrase-multilingual-MiniLM-L12-v2"
 EVENTS = [
     [

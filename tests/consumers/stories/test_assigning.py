@@ -233,7 +233,7 @@ def test_expiry_spares_the_frequencies_of_a_first_batch_in_flight(namespace):
     def expire_meanwhile():
         expire(namespace, 1)
 
-    Worker(Interrupted(namespace, expire_meanwhile)).assign(report(1))
+    Worker(Interrupted(namespace, expire_meanwhile)).assign(*others(20))
     assert namespace.client.exists(namespace.key("frequencies:languages"))
 
 

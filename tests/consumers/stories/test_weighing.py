@@ -109,3 +109,8 @@ def test_a_batch_that_is_tried_again_counts_no_word_twice(namespace):
     untaught, once = stories.weigh(terms), stories.assign(terms, batch, learn, NOW)[1]
     stories.assign(terms.take(range(5)), batch[:5], learn[:5], NOW)
     assert untaught.data.tolist() != once.data.tolist() == stories.assign(terms, batch, learn, NOW)[1].data.tolist()
+
+
+def test_articles_without_a_source_have_no_furniture(namespace):
+    unsourced = [from_source(report(1, number), "") for number in range(30)]
+    assert max(Counter(Worker(namespace).assign(*busy_feed(), *unsourced)[-30:]).values()) >= 28

@@ -2,7 +2,7 @@ import copy
 
 import numpy as np
 
-from newsfold.state.stories.frequencies import Frequencies
+from newsfold.state.stories.frequencies import SHORTEST_ROUND, Frequencies
 from newsfold.stream.text.weights import FULL, PAGE_WIDTH, PAGES
 
 COCOA, SUGAR, TIN = WORDS = np.int32([5, 7 * PAGE_WIDTH, PAGES * PAGE_WIDTH - 1])
@@ -24,8 +24,8 @@ def shares(frequencies):
 def test_workers_add_up_and_a_restart_keeps_the_sum(namespace):
     first, second = worker(namespace), worker(namespace)
     assert shares(second) == [0, 0, 0]
-    learn(first, COCOA, 100)
-    learn(second, SUGAR, 300)
+    learn(first, COCOA, 1000)
+    learn(second, SUGAR, 3000)
     assert shares(second) == shares(worker(namespace)) == [0.25, 0.75, 0]
 
 
@@ -34,30 +34,30 @@ def test_a_page_written_meanwhile_loses_neither_workers_counts(namespace):
 
     def evalsha(*arguments):
         if rivals:
-            learn(rivals.pop(), SUGAR, 300)
+            learn(rivals.pop(), SUGAR, 3000)
         return namespace.client.evalsha(*arguments)
 
     overtaken.evalsha = evalsha
     slow = worker(namespace, overtaken)
-    learn(slow, COCOA, 100)
-    learn(slow, TIN, 100)
+    learn(slow, COCOA, 1000)
+    learn(slow, TIN, 1000)
     slow.share_all()
     assert shares(worker(namespace)) == [0.2, 0.6, 0.2]
 
 
-def test_a_lone_article_moves_at_most_one_page(namespace):
+def test_a_few_articles_move_one_page(namespace):
     frequencies, written = worker(namespace), []
     for _ in range(PAGES):
-        learn(frequencies, COCOA, 1)
+        learn(frequencies, COCOA, SHORTEST_ROUND // PAGES)
         written.append(len(set(namespace.client.hkeys(namespace.key("frequencies:test"))) - {b"written_at"}))
     assert written == list(range(1, PAGES + 1))
 
 
 def test_an_emptied_redis_is_filled_again(namespace):
     frequencies = worker(namespace)
-    learn(frequencies, COCOA, 100)
+    learn(frequencies, COCOA, 1000)
     namespace.client.delete(namespace.key("frequencies:test"))
-    learn(frequencies, SUGAR, 300)
+    learn(frequencies, SUGAR, 3000)
     frequencies.share_all()
     assert shares(frequencies) == shares(worker(namespace)) == [0, 1, 0]
 
