@@ -13,17 +13,21 @@ class Thin(msgspec.Struct):
     """A float32 array that is mostly zeros."""
 
     shape: tuple[int, ...]
-    places: np.ndarray
+    places: np.ndarray  # Of the values: a bit for each cell or, where that would take more room, their int32 indices.
     values: np.ndarray
 
     @classmethod
     def of(cls, array: NDArray[np.float32]) -> "Thin":
-        places = np.flatnonzero(array != 0).astype(np.int32)
-        return cls(array.shape, places, array.reshape(-1)[places])
+        cells = array.reshape(-1)
+        filled = cells != 0
+        places = np.flatnonzero(filled).astype(np.int32)
+        return cls(array.shape, places if 32 * len(places) < len(cells) else np.packbits(filled), cells[places])
 
     def full(self) -> NDArray[np.float32]:
-        array = np.zeros(self.shape, np.float32)
-        array.reshape(-1)[self.places] = self.values
+        array, places = np.zeros(self.shape, np.float32), self.places
+        if places.dtype == np.uint8:
+            places = np.flatnonzero(np.unpackbits(places).view(np.bool_))
+        array.reshape(-1)[places] = self.values
         return array
 
 
