@@ -2,7 +2,8 @@ import msgspec
 import pytest
 
 from newsfold.state.connection import connect
-from newsfold.state.layout import FORMAT
+from newsfold.state.layout import FORMAT, drop
+from newsfold.state.namespace import Namespace
 from newsfold.state.queries.topics import topics
 from newsfold.state.verify.verify import findings
 from tests.harness import Feed, Subscriber
@@ -12,6 +13,7 @@ from tests.state.formats.snapshot import FOLDER, load
 @pytest.mark.parametrize("number", range(1, FORMAT + 1))
 def test_a_stored_state_opens_whole_and_goes_on(store_url, number):
     kept, client = load(FOLDER / f"format-{number}.msgpack.xz"), connect(store_url)
+    drop(Namespace(client, "kept"))
     for command in kept.commands:
         client.execute_command(*command)
     feed = Feed(store_url, "kept", copies_only=False)
