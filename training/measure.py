@@ -81,6 +81,8 @@ def _shortened(name: str, articles: list[Article], whole: Indexed) -> list[tuple
     short = Indexed(shorten(articles, name))
     ends = [(later, earlier) for later, met in enumerate(short.met) for earlier in sorted(met)]
     ends = random.Random(name).sample(ends, min(len(ends), SHORTENED_TRIED))
+    if not ends:
+        return []
     alike = _compare([short.group(*pair) for pair in ends])
     copies, others = plain_verdicts(_compare([whole.group(*pair) for pair in ends]))
     telling = np.flatnonzero((copies | others) & (np.maximum(alike.headline_match, alike.overlap) >= LEAST_ALIKE))

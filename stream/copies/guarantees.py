@@ -13,6 +13,7 @@ JOINING = (Reason.IDENTICAL, Reason.SAME_PAGE)
 
 NOTICE_WORDS = 80  # A shorter text may be a routine notice, which says the same each time.
 SAME_DAY_HOURS, NEXT_WEEK_HOURS = 20, 6.5 * 24
+TEMPLATE_WORDS = 150
 BLURB_WORDS = 300  # A cookie notice or a series' description is shorter.
 SERIAL_WORDS = 4  # A number with its day and month.
 GENERIC_WORDS = 2
@@ -29,8 +30,10 @@ def settle(pairs: Pairs, names_one_page: Flags) -> NDArray[np.int64]:
     ruled_out = pairs.most["close"] == 0  # Nothing was measured for the model to go on.
     replaced = pairs.least["replaced"]
     only_names_differ = (replaced > 0) & (replaced == pairs.most["swaps"]) & (pairs.least["lead_shared"] > MOST_TEXT)
-    renumbered = (pairs.least["own_numbers"] > 0) & (pairs.most["differing"] <= SERIAL_WORDS)
+    in_prefixes = (pairs.least["own_prefix"] > 0) & (pairs.least["affix_numbers"] > 0)  # "Episode 12: ..."
+    renumbered = ((pairs.least["own_numbers"] > 0) | in_prefixes) & (pairs.most["differing"] <= SERIAL_WORDS)
     only_boilerplate = (pairs.boilerplate > ALL_TEXT) & (pairs.long["words"] < BLURB_WORDS) & (pairs.least["novel"] > 0)
+    refigured = pairs.least["changed_figures"] > np.maximum(pairs.least["same_figures"], 1)  # One is a correction.
     rules = {
         Reason.IDENTICAL: pairs.identical & (same_day | ~is_notice | same_page),
         Reason.SAME_PAGE: same_page,
@@ -38,6 +41,7 @@ def settle(pairs: Pairs, names_one_page: Flags) -> NDArray[np.int64]:
         Reason.UNRELATED: ruled_out,
         # The model sees only cells, and a name can share its cell with another name or with any word.
         Reason.OTHER_SUBJECT: (pairs.most["look_alike"] > 0) | (is_notice & only_names_differ),
+        Reason.OTHER_FIGURES: refigured & (pairs.long["words"] < TEMPLATE_WORDS) & (pairs.headlines_only == 0),
         # On one day and over a text, another number in the headline may be a correction.
         Reason.INSTALMENT: renumbered & (~same_day | (pairs.headlines_only == 2)),
         Reason.RECURRING: is_notice & (pairs.hours > NEXT_WEEK_HOURS),

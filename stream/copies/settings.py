@@ -1,6 +1,7 @@
 """Settings of copy detection."""
 
 from collections.abc import Mapping
+from pathlib import Path
 from typing import Annotated, Any, Literal
 
 from msgspec import Meta
@@ -20,7 +21,7 @@ class CopySettings(Settings, frozen=True, kw_only=True):
         about("How alike copies must be: strict makes fewer wrong merges, loose misses fewer copies."),
     ] = "normal"
     judge: Annotated[
-        str | None, about("A file with a model of your own that decides what is a copy. Default: the shipped one.")
+        Path | None, about("A file with a model of your own that decides what is a copy. Default: the shipped one.")
     ] = None
     similarity: Annotated[
         Literal["text", "keywords"],

@@ -21,17 +21,19 @@ class Trees:
         self._arrays = [np.ascontiguousarray(trees[name]) for name in ("feature", "threshold", "leaf")]
 
     @classmethod
-    def load(cls, path: str | None = None) -> "Trees":
+    def load(cls, path: Path | None = None) -> "Trees":
         try:
             trees = np.load(path or SHIPPED)
         except (OSError, ValueError, EOFError) as error:
-            raise UsageError(f"cannot read the judge {path}: {error}") from None
+            raise UsageError(f"cannot read the file of --judge: {error}") from None
         if getattr(trees, "dtype", None) != TREE or trees.ndim != 1:
-            raise UsageError(f"{path} is not a judge: make one with `python -m training.fit`")
+            raise UsageError("the file of --judge is no judge: make one with `python -m training.fit`")
         return cls(trees)
 
     def probability(self, table: NDArray[np.float32]) -> NDArray[np.float32]:
         """For each row of (pairs, features)."""
+        if self._arrays[0].max(initial=0) >= table.shape[1]:
+            raise UsageError("the judge was trained on other features than this newsfold measures: train it again")
         log_odds = np.zeros(len(table), np.float32)
         _add_leaves(table, *self._arrays, log_odds)
         return (1 + np.tanh(log_odds / 2)) / 2

@@ -13,7 +13,7 @@ from newsfold.stream.copies.settings import CopySettings, Strictness
 from newsfold.stream.copies.similarity import Verdicts
 from newsfold.stream.copies.trees import Trees
 
-CUTS: dict[Strictness, float] = {"loose": 0.2, "normal": 0.55, "strict": 0.8}
+CUTS: dict[Strictness, float] = {"loose": 0.2, "normal": 0.6, "strict": 0.8}
 
 FLASH_WORDS, FLASH_RATIO = 40, 0.65
 EXCERPT_RATIO, SAME_HEADLINE = 0.35, 0.75

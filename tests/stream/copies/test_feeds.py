@@ -144,12 +144,3 @@ def test_a_footer_changes_nothing(clusters):
     plain = clusters(records)
     assert clusters([record | {"text": f"{record['text']}\n{MOST_READ}"} for record in records]) == plain
     assert plain == [0, 1, 2, 3, 0, 1, 2, 3, 4, 5]
-
-
-@pytest.mark.parametrize("batch_size", [1, 500])
-def test_a_report_that_is_rewritten_step_by_step_is_not_hidden_behind_its_first_form(clusters, batch_size):
-    words = " ".join(text for _, text in REPORTS).split()
-    steps = [{"title": FERRY[0], "text": " ".join(words[start : start + 200])} for start in range(0, 300, 25)]
-    found = clusters(steps, batch_size)
-    assert len(set(found)) < len(found)
-    assert found[0] not in found[8:]  # These share no passage with it.

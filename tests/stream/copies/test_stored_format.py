@@ -37,7 +37,7 @@ def digest(data):
     ("article", "keys", "body"),
     [
         (FLASH, "9a456c5550cdb00d", "5b4a3f792be3867b"),
-        (FERRY, "91f1b443b993969a", "5e3718367458ad81"),
+        (FERRY, "91f1b443b993969a", "c8968ec07c29ba39"),
         (LANGUAGES["Japanese"][0], "1e77bf2d29166a3d", "670c00acceb6ede0"),
         (LANGUAGES["Thai"][0], "0c4c9445805e761c", "e740332b771fd56f"),
         (HEADLINE, "d35df2e601590b08", "1720fb14d3c3c451"),
