@@ -25,13 +25,16 @@ FEW_STOCK_WORDS, PER_STOCK_WORDS = 0.35, 2
 STOCK_WORD, TELLING_WORD = 3, 5.5  # Inverse frequencies in the source's articles: one in 20, and one in 250.
 SHORT_REPORT, LONG_REPORT = 40, 190  # Distinct words.
 YOUNG_FEED, GROWN_FEED = 100, 500  # Articles. A young feed's stock words may be those of one big event.
+# The same goes, at any length, for weight on words that are in this much more of its articles than of others'.
+SOME_ARTICLES, MANY_ARTICLES = 0.05, 0.2
 
 
 class Furniture(NamedTuple):
     share: Floats  # By stem: the share of articles that its source's use of it is as bad as.
     credit: Floats  # By stem: how far a match on it counts, from 0 to 1.
     stock: Floats  # By stem: how far it is one of the source's stock words, from 0 to 1.
-    routine: Floats  # By article: what raises the threshold within its source, before `stock_rise`.
+    boilerplate: Floats  # By stem: how far it is in many of the source's articles and few of others', from 0 to 1.
+    routine: Floats  # By article: what raises the threshold within its source, before `wording_rise`.
 
 
 def furniture(stems: Stems, by_language: Usage, by_source: Usage) -> Furniture:
@@ -54,14 +57,16 @@ def furniture(stems: Stems, by_language: Usage, by_source: Usage) -> Furniture:
         share=(repeated / stems.spread(own_articles + FEW_ARTICLES) - elsewhere) * stems.spread(contrast / SLACK),
         credit=(1 - constant.clip(0, 1)) * (1 - exclusive.clip(0, 1) ** 2),
         stock=((TELLING_WORD - own_rarity) / (TELLING_WORD - STOCK_WORD)).clip(0, 1) * stems.spread(grown),
+        boilerplate=((constant - SOME_ARTICLES) / (MANY_ARTICLES - SOME_ARTICLES)).clip(0, 1),
         routine=SAME_SOURCE * contrast + PER_FIGURES * np.maximum(_share_of_figures(stems) - FEW_FIGURES, 0),
     )
 
 
-def stock_rise(stock_share: Floats, distinct_words: NDArray[np.int32]) -> Floats:
-    """What an article's weight on stock words adds to its `routine`."""
+def wording_rise(stock_share: Floats, boilerplate_share: Floats, distinct_words: NDArray[np.int32]) -> Floats:
+    """What an article's weight on stock words or boilerplate adds to its `routine`."""
     brevity = ((LONG_REPORT - distinct_words) / (LONG_REPORT - SHORT_REPORT)).clip(0, 1).astype(np.float32)
-    return PER_STOCK_WORDS * np.maximum(stock_share * brevity - FEW_STOCK_WORDS, np.float32(0))
+    repeated = np.maximum(stock_share * brevity, boilerplate_share)
+    return PER_STOCK_WORDS * np.maximum(repeated - FEW_STOCK_WORDS, np.float32(0))
 
 
 def _share_of_figures(stems: Stems) -> Floats:

@@ -8,7 +8,7 @@ from numpy.typing import NDArray
 from xxhash import xxh3_64_intdigest, xxh32_intdigest
 
 from newsfold.stream.articles.article import Article
-from newsfold.stream.stories.furniture import stock_rise
+from newsfold.stream.stories.furniture import wording_rise
 from newsfold.stream.stories.stems import MOST_STEMS, Stems
 from newsfold.stream.stories.steps import KEYWORDS, STEP, UNIT
 from newsfold.stream.stories.weighing import Weights
@@ -41,7 +41,8 @@ def profiles(terms: Terms, stems: Stems, weights: Weights, names: NDArray[np.int
     strength = of_keywords(weights.strength)
     strength /= np.sqrt((strength**2).sum(axis=1) + weights.unsaid**2)[:, None]
     counted = np.ceil(strength * of_keywords(own.credit) * UNIT).astype(np.uint32)
-    stock = stock_rise((strength**2 * of_keywords(own.stock)).sum(axis=1), np.diff(terms.counts.indptr))
+    stock, boilerplate = ((strength**2 * of_keywords(kind)).sum(axis=1) for kind in (own.stock, own.boilerplate))
+    rise = wording_rise(stock, boilerplate, np.diff(terms.counts.indptr))
 
     steps = np.zeros(len(names), STEP)
     steps["story"] = steps["article"] = names
@@ -49,7 +50,7 @@ def profiles(terms: Terms, stems: Stems, weights: Weights, names: NDArray[np.int
     steps["keywords"] = counted << FEATURE_BITS | of_keywords(stems.features).astype(np.uint32)
     steps["source"] = [xxh32_intdigest(source.encode()) for source in sources]
     # Articles without a source may come from many, and then their common words are no one's stock.
-    steps["routine"] = own.routine + stock * np.array([source != "" for source in sources], np.bool_)
+    steps["routine"] = own.routine + rise * np.array([source != "" for source in sources], np.bool_)
     return Profiles(steps, of_keywords(stems.entries, -1))
 
 

@@ -114,3 +114,10 @@ def test_a_batch_that_is_tried_again_counts_no_word_twice(namespace):
 def test_articles_without_a_source_have_no_furniture(namespace):
     unsourced = [from_source(report(1, number), "") for number in range(30)]
     assert max(Counter(Worker(namespace).assign(*busy_feed(), *unsourced)[-30:]).values()) >= 28
+
+
+def test_a_paywall_notice_on_some_of_a_sources_articles_joins_nothing(namespace):
+    notice = " ".join(words("locked", 60))
+    locked = [from_source(Article(f"locked{n}", " ".join(words(n, 4)), notice), "lantern") for n in range(15)]
+    free = [from_source(report(event), "lantern") for event in range(40)]
+    assert len(set(Worker(namespace).assign(*busy_feed()[:80], *free, *locked)[-15:])) == 15
