@@ -21,7 +21,7 @@ from newsfold.stream.copies.forest import Forest
 from newsfold.stream.copies.relations import Relation
 from newsfold.stream.copies.similarity import Similarity
 
-EDGE_KINDS = {
+EDGE_KINDS: dict[int, str] = {
     Relation.COPY: records.COPY,
     Relation.ABRIDGES: records.ABRIDGES,
     Relation.ABRIDGED_BY: records.ABRIDGED_BY,

@@ -41,11 +41,11 @@ def _circumstances(pairs: Pairs) -> Features:
     }
 
 
-def _likeness(pairs: Pairs) -> Values:
+def _likeness(pairs: Pairs) -> NDArray[np.floating]:
     headlines = (pairs.of_headlines("in_headline") + pairs.headline_match + pairs.most["in_order"]) / 3
     texts = (pairs.containment + pairs.short["lead_shared"] / 2 + pairs.most["lead_terms_shared"] / 2) / 2
     text_weight = np.where(pairs.headlines_only, 0, pairs.words / (pairs.words + HEADLINE_WORTH * pairs.titled + 1e-3))
-    return text_weight * texts + (1 - text_weight) * headlines
+    return np.asarray(text_weight * texts + (1 - text_weight) * headlines)
 
 
 def _texts(pairs: Pairs) -> Features:
@@ -60,7 +60,7 @@ def _texts(pairs: Pairs) -> Features:
         "breaks": share(short["breaks"], short["sampled"]),
         # Shared text in whole blocks is copied, and in scraps it is rewritten from one statement.
         "block_words": pairs.overlap * pairs.words / (short["breaks"] / 2 + 1),
-        "unbroken": share(short["shared"] - short["breaks"] / 2, short["sampled"] + 2),
+        "unbroken": (short["shared"] - short["breaks"] / 2) / (short["sampled"] + 2),
         "own_start": share(short["own_start"], short["sampled"]),
         "longer_own_start": share(long["own_start"], long["sampled"]),
         "own_end": share(short["own_end"], short["sampled"]),
@@ -107,7 +107,7 @@ def _headlines(pairs: Pairs) -> Features:
         return np.minimum(one, other), np.maximum(one, other)
 
     in_headline, in_other, in_lead = shares("in_headline"), shares("in_other"), shares("in_lead")
-    matches = {
+    matches: Features = {
         "least_in_headline": in_headline[0],
         "most_in_headline": in_headline[1],
         "least_in_other": in_other[0],
@@ -117,7 +117,7 @@ def _headlines(pairs: Pairs) -> Features:
         "least_in_order": least["in_order"],
         "most_in_order": most["in_order"],
     }
-    differences = {
+    differences: Features = {
         "least_novel": least["novel"],
         "most_novel": most["novel"],
         "least_own_subjects": least["own_subjects"],

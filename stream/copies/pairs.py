@@ -40,7 +40,7 @@ class Pairs:
         self.same_site = _same(headers[..., body.SITE])
         published = wide(headers, body.PUBLISHED)
         minutes = np.where(published.all(axis=1, keepdims=True), published, wide(headers, body.RECEIVED))
-        self.timed: Flags = minutes.all(axis=1)
+        self.timed: Flags = (minutes[:, 0] > 0) & (minutes[:, 1] > 0)
         self.hours: Values = (abs(minutes[:, 0] - minutes[:, 1]) * self.timed / 60).astype(np.float32)
 
         # Only the candidate's side has counted the boilerplate.

@@ -18,7 +18,7 @@ TREE = np.dtype([("feature", "u1", FORKS), ("threshold", "<f4", FORKS), ("leaf",
 
 class Trees:
     def __init__(self, trees: NDArray[np.void]) -> None:
-        self._arrays = [np.ascontiguousarray(trees[name]) for name in ("feature", "threshold", "leaf")]
+        self._feature, self._threshold, self._leaf = (trees[name].copy() for name in ("feature", "threshold", "leaf"))
 
     @classmethod
     def load(cls, path: Path | None = None) -> "Trees":
@@ -32,11 +32,11 @@ class Trees:
 
     def probability(self, table: NDArray[np.float32]) -> NDArray[np.float32]:
         """For each row of (pairs, features)."""
-        if self._arrays[0].max(initial=0) >= table.shape[1]:
+        if self._feature.max(initial=0) >= table.shape[1]:
             raise UsageError("the judge was trained on other features than this newsfold measures: train it again")
         log_odds = np.zeros(len(table), np.float32)
-        _add_leaves(table, *self._arrays, log_odds)
-        return (1 + np.tanh(log_odds / 2)) / 2
+        _add_leaves(table, self._feature, self._threshold, self._leaf, log_odds)
+        return np.asarray((1 + np.tanh(log_odds / 2)) / 2, np.float32)  # The logistic function, without overflow.
 
 
 @kernel(allocates=False)
