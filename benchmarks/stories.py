@@ -18,6 +18,7 @@ from benchmarks.baselines import print_row, words_of
 from benchmarks.runs import Record, cluster, corpus
 
 DISTANCES = np.arange(0.6, 0.96, 0.025)
+VERDICTS = ("same-event", "different")
 FILE = click.Path(exists=True, dir_okay=False, path_type=Path)
 
 files_argument = click.argument("files", nargs=-1, required=True, type=FILE)
@@ -77,9 +78,9 @@ def events(files: tuple[Path, ...], encoder: str | None) -> None:
 @files_argument
 @encoder_option
 def pairs(pairs_file: Path, files: tuple[Path, ...], encoder: str | None) -> None:
-    """F1 on the labelled pairs whose `corpus` is a file's name. Those of the verdict `same-thread` do not count."""
+    """F1 on the labelled pairs whose `corpus` is a file's name. Only `same-event` and `different` count."""
     with pairs_file.open(encoding="utf-8") as lines:
-        labelled = [row for row in csv.DictReader(lines, delimiter="\t") if row["verdict"] != "same-thread"]
+        labelled = [row for row in csv.DictReader(lines, delimiter="\t") if row["verdict"] in VERDICTS]
     print_row("Corpus", ["Pairs", "F1", "Precision", "Recall"])
     everything = Counter[tuple[bool, bool]]()
     for path in files:
