@@ -65,8 +65,9 @@ def furniture(stems: Stems, by_language: Usage, by_source: Usage) -> Furniture:
 def wording_rise(stock_share: Floats, boilerplate_share: Floats, distinct_words: NDArray[np.int32]) -> Floats:
     """What an article's weight on stock words or boilerplate adds to its `routine`."""
     brevity = ((LONG_REPORT - distinct_words) / (LONG_REPORT - SHORT_REPORT)).clip(0, 1).astype(np.float32)
-    repeated = np.maximum(stock_share * brevity, boilerplate_share)
-    return PER_STOCK_WORDS * np.maximum(repeated - FEW_STOCK_WORDS, np.float32(0))
+    repeated: Floats = np.maximum(stock_share * brevity, boilerplate_share)
+    rise: Floats = PER_STOCK_WORDS * (repeated - FEW_STOCK_WORDS).clip(min=0)
+    return rise
 
 
 def _share_of_figures(stems: Stems) -> Floats:

@@ -47,12 +47,10 @@ class Stems(NamedTuple):
 
 def stems_of(terms: Terms) -> Stems:
     """
-            >>> from newsfold.stream.articles.article import Article
-            >>> from newsfold.stream.text.spans import NINE, ZERO
-        from newsfold.stream.text.tokens import widen
-    from newsfold.stream.text.words import Segmenter, WordSettings
-            >>> stems_of(Segmenter(WordSettings()).read([Article("a", "Москва, Москве, Москвы")])).counts.tolist()
-            [3.0]
+    >>> from newsfold.stream.articles.article import Article
+    >>> from newsfold.stream.text.words import Segmenter, WordSettings
+    >>> stems_of(Segmenter(WordSettings()).read([Article("a", "Москва, Москве, Москвы")])).counts.tolist()
+    [3.0]
     """
     counts = terms.counts
     bounds, room = np.zeros(len(counts.indptr), np.int32), counts.nnz + PAIRED_CHARACTERS * counts.shape[0]
