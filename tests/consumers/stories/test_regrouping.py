@@ -1,4 +1,5 @@
 import random
+import time
 from concurrent.futures import ThreadPoolExecutor
 
 import numpy as np
@@ -72,6 +73,7 @@ def test_one_worker_at_a_time_runs_the_pass_and_another_takes_over(feed):
     feed.send(converging())
     assert second.merge(feed.now) == 0
     first.release()
+    time.sleep(0.01)  # A released lease has a millisecond left.
     assert second.merge(feed.now) == 1
 
 

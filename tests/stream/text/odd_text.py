@@ -10,6 +10,7 @@ from newsfold.state.namespace import Namespace
 from newsfold.stream.articles.article import Article
 from newsfold.stream.copies.keywords import KeywordSimilarity
 from newsfold.stream.copies.settings import CopySettings
+from newsfold.stream.stories.merging import Centroids, merges
 from newsfold.stream.text.settings import WordSettings
 from tests.events import Worker, report
 
@@ -27,9 +28,13 @@ def main(url):
     assert worker.assign() == []
     assert all(worker.assign(*(Article(piece, piece) for piece in PIECES)))
     assert all(worker.assign(*articles, *(report(number // 3, number) for number in range(1500))))
+    log = worker.stories._log
+    for window in log.windows:
+        parts = Centroids(window, log.scratch, 0, threshold=0.01)
+        merges(parts, parts.stories, np.ones(len(parts.stories), bool))
     similarity = KeywordSimilarity(CopySettings(), WordSettings())
     bodies = similarity.sketch(articles[:200], 0).bodies
-    assert len(similarity.judge(bodies, np.argwhere(np.ones((200, 200)))).kinds) == 200**2
+    assert len(similarity.judge(bodies, np.argwhere(np.ones((200, 200))))[0]) == 200**2
 
 
 if __name__ == "__main__":
