@@ -25,7 +25,7 @@ HALF_WORDS = 4  # The text's length, up to the most that a cell holds.
 CEILING = 5  # The sample has every shingle whose rank is at most this.
 KIND = 6
 SITE = 7  # A hash of its source. Zero is none.
-# Sums of the bits that were cut from the words of the headline's core, and of the lead.
+# Hashes of the words of the headline's core, and of a text that ends within the lead. Zero is none.
 CORE_CHECK = 12
 LEAD_CHECK = 13
 # Where each part begins. The headline follows the header; its core is what stands between a prefix and a suffix.

@@ -96,7 +96,7 @@ def _two_tokens(sketch: Cells, at: int) -> int:
 
 @register_jitable
 def _look_alike(one: Cells, other: Cells, part_at: int, check_at: int) -> bool:
-    """Whether a part has the same cells in both, numbers aside, though the bits that were cut from them differ."""
+    """Whether a part has the same cells in both, numbers aside, though its words differ."""
     if one[check_at] == other[check_at] or one[check_at] == 0 or other[check_at] == 0:
         return False
     start, other_start = widen(one[part_at]), widen(other[part_at])

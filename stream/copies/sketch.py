@@ -25,6 +25,7 @@ _LOWEST_RANK = (1023 + 16) << 12  # The exponent and first 12 fraction bits of t
 def sketch_all(
     tokens: Hashes,
     bounds: NDArray[np.int64],
+    checks: NDArray[np.int64],
     bands: int,
     keys: Keys,
     cells: Cells,
@@ -35,8 +36,8 @@ def sketch_all(
 ) -> None:
     """Write the bodies, but for dates and origins, to `cells` up to `ends`, and the keys to the rows of `keys`.
 
-    `bounds` has PARTS texts for each article. `keys` (articles, bands + 2) is all zero, and its last column is left
-    for the page. The last three arguments are scratch space, and `seen` is all false.
+    `bounds` and `checks` have PARTS texts for each article. `keys` (articles, bands + 2) is all zero, and its last
+    column is left for the page. The last three arguments are scratch space, and `seen` is all false.
     """
     start = 0
     for article in range(len(ends)):
@@ -60,10 +61,11 @@ def sketch_all(
         out[body.FIGURES_AT] = at = _put_tokens(text[: body.LEAD_TOKENS], out, at)
         out[body.SAMPLE_AT] = at = _put_figures(text, out, at)
         ends[article] = start = start + _put_sample(shingles[: len(text)], seen, out, at)
-        out[body.CORE_CHECK] = _check(tokens[core_at : min(suffix_at, title_at + body.HEADLINE_TOKENS)])
-        out[body.LEAD_CHECK] = _check(text[: body.LEAD_TOKENS])
+        core_check, text_check = checks[first + 1], checks[first + 1 if headline_only else first + 3]
+        out[body.CORE_CHECK] = _check(core_check, suffix_at - title_at <= body.HEADLINE_TOKENS)
+        out[body.LEAD_CHECK] = _check(text_check, len(text) <= body.LEAD_TOKENS)
 
-        digest, for_headline = _sum(shingles[: len(text)]), min(bands, MOST_HEADLINE_KEYS)
+        digest, for_headline = _sum(shingles[: len(text)]) + core_check + text_check, min(bands, MOST_HEADLINE_KEYS)
         if bands and not headline_only:
             for_headline = put_text_keys(text, shingles, half_words, bands, keys[article], places)
         elif bands > for_headline + FLASH_BANDS and half_words >= SENTENCE_HALF_WORDS:
@@ -94,12 +96,9 @@ def _sum(shingles: Hashes) -> int:
 
 
 @register_jitable
-def _check(tokens: Hashes) -> int:
-    """Odd, as zero stands for none."""
-    total = 0
-    for at in range(len(tokens)):
-        total += widen(tokens[at] >> 16) * (tokens[at] & CLASS_MASK != NUMBER)
-    return 2 * total + 1
+def _check(check: int, is_whole: bool) -> int:
+    """A cell for a part that the sketch holds whole, and otherwise zero."""
+    return (mix(check) % (body.CELL_VALUES - 1) + 1) * is_whole
 
 
 @register_jitable

@@ -58,12 +58,12 @@ class TextSimilarity:
                 no_articles.append(row)
             parts += headline or ("", "", "")
             parts.append(article.text)
-        tokens, bounds = tokenize(parts)
+        tokens, bounds, checks = tokenize(parts)
         keys = np.zeros((len(articles), self._bands + 2), np.uint64)  # The last two are the wording's and the page's.
         cells, starts = np.empty(len(articles) * body.MOST_CELLS, np.uint16), np.zeros(len(articles) + 1, np.int64)
         shingles = np.empty(len(tokens), np.uint32)
         scratch = shingles, np.zeros(body.CELL_VALUES, np.bool_), np.empty(self._bands, np.int64)
-        sketch_all(tokens, bounds, 0 if self._banded else self._bands, keys, cells, starts[1:], *scratch)
+        sketch_all(tokens, bounds, checks, 0 if self._banded else self._bands, keys, cells, starts[1:], *scratch)
         if self._banded:
             from newsfold.stream.copies.banding import SPANS, band_all
 

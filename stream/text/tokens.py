@@ -55,34 +55,36 @@ _TABLE = _token_table()
 class Tokens(NamedTuple):
     tokens: NDArray[np.uint32]
     bounds: NDArray[np.int64]  # (texts + 1,): text i is tokens[bounds[i] : bounds[i + 1]].
+    # (texts,): a hash of each text's words but not its numbers. Among 50,000 names a few share a token, but not this.
+    checks: NDArray[np.int64]
 
 
 def tokenize(texts: Sequence[str]) -> Tokens:
     """Fold and split all `texts` in one pass.
 
-    >>> tokens, bounds = tokenize(["Up 1,200.5 points!", "上涨３％", ""])
+    >>> tokens, bounds, _ = tokenize(["Up 1,200.5 points!", "上涨３％", ""])
     >>> bounds.tolist(), (tokens & CLASS_MASK).tolist() == [SMALL_WORD, NUMBER, WORD, SIGN, SIGN, NUMBER]
     ([0, 3, 6, 6], True)
     """
-    tokens, bounds, rough = _split_all(texts)
+    (tokens, bounds, checks), rough = _split_all(texts)
     if not rough.any():
-        return Tokens(tokens, bounds)
+        return Tokens(tokens, bounds, checks)
     again = np.flatnonzero(rough)
-    smoothed, ends, _ = _split_all([fold.smooth(texts[index]) for index in again.tolist()])
+    (smoothed, ends, checks[again]), _ = _split_all([fold.smooth(texts[index]) for index in again.tolist()])
     parts = np.split(tokens, np.column_stack([bounds[again], bounds[again + 1]]).ravel())
     parts[1::2] = np.split(smoothed, ends[1:-1])
     counts = np.diff(bounds, prepend=0)
     counts[again + 1] = np.diff(ends)
-    return Tokens(np.concatenate(parts), np.cumsum(counts))
+    return Tokens(np.concatenate(parts), np.cumsum(counts), checks)
 
 
-def _split_all(texts: Sequence[str]) -> tuple[NDArray[np.uint32], NDArray[np.int64], NDArray[np.bool_]]:
+def _split_all(texts: Sequence[str]) -> tuple[Tokens, NDArray[np.bool_]]:
     points = fold.code_points("".join(texts))
     tokens = np.empty(len(points), np.uint32)
     bounds = np.cumsum([0, *map(len, texts)])
-    rough = np.empty(len(texts), np.bool_)
-    _split(points, _TABLE, tokens, bounds, rough)
-    return tokens[: bounds[-1]], bounds, rough
+    checks, rough = np.empty(len(texts), np.int64), np.empty(len(texts), np.bool_)
+    _split(points, _TABLE, tokens, bounds, checks, rough)
+    return Tokens(tokens[: bounds[-1]], bounds, checks), rough
 
 
 @kernel()
@@ -91,12 +93,13 @@ def _split(
     table: NDArray[np.uint32],
     tokens: NDArray[np.uint32],
     bounds: NDArray[np.int64],
+    checks: NDArray[np.int64],
     rough: NDArray[np.bool_],
 ) -> None:
-    """Fill `tokens` and `rough`, and turn `bounds` from positions in `points` into positions in `tokens`."""
+    """Fill `tokens`, `checks` and `rough`, and turn `bounds` from positions in `points` into positions in `tokens`."""
     count = at = 0
     for text in range(len(rough)):
-        end, flags = bounds[text + 1], 0
+        end, flags, check = bounds[text + 1], 0, 0
         while at < end:
             first = _entry(points, table, at)
             flags |= first
@@ -124,7 +127,8 @@ def _split(
                 at += 1
             tokens[count] = _token(digest, kind, letters, first)
             count += 1
-        bounds[text + 1], rough[text] = count, flags & fold.ROUGH != 0
+            check += (digest >> 32) * (kind != DIGIT)
+        bounds[text + 1], checks[text], rough[text] = count, check, flags & fold.ROUGH != 0
 
 
 @kernel(inline=True)

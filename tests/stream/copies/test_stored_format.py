@@ -36,11 +36,11 @@ def digest(data):
 @pytest.mark.parametrize(
     ("article", "keys", "body"),
     [
-        (FLASH, "9a456c5550cdb00d", "5b4a3f792be3867b"),
-        (FERRY, "91f1b443b993969a", "c8968ec07c29ba39"),
-        (LANGUAGES["Japanese"][0], "1e77bf2d29166a3d", "670c00acceb6ede0"),
-        (LANGUAGES["Thai"][0], "0c4c9445805e761c", "e740332b771fd56f"),
-        (HEADLINE, "d35df2e601590b08", "1720fb14d3c3c451"),
+        (FLASH, "c23f245b66196ccb", "04de286f5b53639d"),
+        (FERRY, "aa717067af784b0a", "bb5a2415a82dfc80"),
+        (LANGUAGES["Japanese"][0], "4ad08afe821baa82", "4fcdf54dc94dcd1c"),
+        (LANGUAGES["Thai"][0], "220e4162cfe0e7f7", "5d8b04087a53f941"),
+        (HEADLINE, "e8f6191a6eb4a3d9", "9d22920eee1badf9"),
     ],
     ids=["flash", "report", "Japanese", "Thai", "headline"],
 )
