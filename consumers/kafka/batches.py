@@ -1,7 +1,7 @@
 """Writes whole record batches (format 2), and hands them to kafka-python's producer through its private names.
 
-Its own `send` makes a lock, a future and several more objects for each message, which costs the service over a fifth
-of its speed: see `benchmarks/speed/library_records.py`.
+Its own `send` makes a lock, a future and several more objects for each message, which costs a worker about a third
+more CPU on short articles. `python -m benchmarks.speed.service --library-records` runs the service that way.
 """
 
 import time
