@@ -45,7 +45,7 @@ def _sheets(file: InputFile, book: CalamineWorkbook, mapping: dict[str, str]) ->
         names = [wanted]
     taken, skipped = [], {}
     for name in names:
-        rows = _rows(book.get_sheet_by_name(name))
+        rows = _rows(book.get_sheet_by_name(name, load_merged_cells=False))
         if not (top := list(islice(rows, HEADER_WITHIN_ROWS))):
             continue
         if file.settings.no_header:

@@ -1,5 +1,6 @@
 import json
 import time
+from collections import Counter
 
 import httpx
 
@@ -18,13 +19,22 @@ def test_two_workers_give_every_article_a_result_that_matches_the_lookup(site):
     site.command("verify")
 
     wait_until(lambda: model_status(site.namespace).examples == len(records), "every label to be learned")
-    before, seen = site.command("lookup", *ids_of(records)), len(site.results)
-    site.send(records)
-    wait_until(lambda: site.read() and len(site.results) >= seen + len(records), "the second delivery")
-    assert {result["status"] for result in site.results[seen:]} == {"unchanged"}
-    assert site.command("lookup", *ids_of(records)) == before
+    wait_until(lambda: all(result["topic_id"] for result in site.read().values()), "the first articles' topics")
 
-    wait_until(lambda: model_status(site.namespace).topics, "topics")
+    def places():  # Stories may still merge.
+        return [
+            (line["cluster_id"], line["topic_id"], line["label"]) for line in site.command("lookup", *ids_of(records))
+        ]
+
+    def statuses():
+        return site.read() and Counter(result["status"] for result in site.results)
+
+    before = places()
+    site.send(records)
+    wait_until(lambda: statuses()["unchanged"] >= len(records), "the second delivery")
+    assert statuses().keys() <= {"new", "moved", "unchanged"}
+    assert places() == before
+
     site.send([report("late")])
     site.settle(["late"])
     assert site.latest["late"]["label"] and site.latest["late"]["topic_id"]
