@@ -25,7 +25,7 @@ from benchmarks.runs import Record, run
 from training.fit import fit
 from training.table import TABLE
 
-THRESHOLDS = (0.3, 0.4, 0.5, 0.6)
+THRESHOLDS = (0.4, 0.5)
 FILE = click.Path(exists=True, dir_okay=False, path_type=Path)
 
 Joined = dict[Pair, bool]
@@ -72,12 +72,12 @@ def main(pairs_file: Path, files: tuple[Path, ...], names: tuple[str, ...]) -> N
             joined = evaluate(partial(newsfold, judges=judges, strictness=strictness), pairs, corpora)
             print_row(f"newsfold, `--strictness {strictness}`", scored(joined))
     print_row("newsfold, the shipped judge", scored(evaluate(partial(newsfold, judges=None), pairs, corpora)))
+    for path in corpora:
+        print_row(f"newsfold, {path.stem} alone", scored(held_out, path.stem))
     for name in names:
         scores = {t: scored(evaluate(partial(peer, name=name, threshold=t), pairs, corpora)) for t in THRESHOLDS}
         best = max(THRESHOLDS, key=lambda threshold: scores[threshold].f1)
         print_row(f"{name}, at its best threshold ({best})", scores[best])
-    for path in corpora:
-        print_row(f"newsfold, {path.stem} alone", scored(held_out, path.stem))
 
 
 if __name__ == "__main__":

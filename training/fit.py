@@ -25,7 +25,7 @@ AGAINST = (
     *("swapped_topics", "negations", "least_own_numbers", "least_own_subjects"),
 )
 ROUNDS = 400
-WEIGHTS, INVENTED_WEIGHT = {LABELLED: 1, EXTRA: 1, SHORTENED: 0.2}, 0.065
+WEIGHTS, INVENTED_WEIGHT = {LABELLED: 1, EXTRA: 1, SHORTENED: 0.2}, 0.06
 PARAMETERS = {
     "objective": "binary",
     "learning_rate": 0.1,

@@ -60,14 +60,6 @@ def reworded(e: Editor) -> Group:
     return spun(e, 4, 5)
 
 
-def opening_dropped(e: Editor) -> Group:
-    """Without its first lines, and perhaps with more at its end."""
-    report = e.article(160, 700)
-    text = words(report.text)
-    start, end = e.length(8, max(9, len(text) // 6)), len(text) - e.length(1, max(2, len(text) // 6))
-    return [replace(report, text="".join(text[:end])), replace(report, text="".join(text[start:]))]
-
-
 def corrected(e: Editor) -> Group:
     report = e.article(26, 180)
     numbers = NUMBER.findall(report.text)
@@ -146,7 +138,7 @@ def one_blurb(e: Editor) -> Group:
     series = e.chance.choice(["", cut(blurb, 3).strip() + ": ", cut(blurb, 2), e.passage(1, 4)])
     titles = [cut(e.headline(), e.length(3, 10)) for _ in range(e.length(2, 5))]
     first, second, *rest = (Article("", series + title, blurb, 0) for title in titles)
-    if e.sometimes(0.3):  # One may fit it by chance.
+    if e.sometimes(0.5):  # One may fit it by chance.
         return [replace(first, title=series + e.headline_for(blurb)), e.later(second, 24, 400), *rest]
     return [first, e.later(second, 20, 400) if e.sometimes(0.5) else second, *rest]
 
@@ -255,12 +247,12 @@ class Invention(NamedTuple):
 INVENTIONS = (
     *(Invention(make, 1, 0.25) for make in (cut_short, rewrapped, retouched, flash)),
     Invention(corrected, 1, 0.4, times=2),
-    *(Invention(make, 1, 0.25) for make in (republished_later, copy_among_pages, opening_dropped)),
+    *(Invention(make, 1, 0.25) for make in (republished_later, copy_among_pages)),
     *(Invention(make, 1) for make in (spun, retitled, headline_dressed, headline_padded)),
     *(Invention(make, 0, 0.25) for make in (digest, other_name, other_figures)),
-    *(Invention(make, 0) for make in (one_blurb, one_headline, other_caption)),
+    *(Invention(make, 0) for make in (one_headline, other_caption)),
     *(Invention(make, 0) for make in (next_instalment, headline_changed, other_flash)),
-    *(Invention(make, 0, times=2) for make in (one_footer, one_notice)),
+    *(Invention(make, 0, times=2) for make in (one_footer, one_notice, one_blurb)),
     # These are doubtful on purpose, and left for `--strictness` to decide.
     Invention(moved_on, 0.35, times=2),
     Invention(reworded, 0.65),

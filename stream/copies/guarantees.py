@@ -16,6 +16,7 @@ SAME_DAY_HOURS, NEXT_WEEK_HOURS = 20, 6.5 * 24
 TEMPLATE_WORDS = 150
 BLURB_WORDS = 300  # A cookie notice or a series' description is shorter.
 SERIAL_WORDS = 4  # A number with its day and month.
+COLUMN_TERMS = 5  # A column's standing headline has no more.
 GENERIC_WORDS = 2
 SOME_TEXT, MOST_TEXT, ALL_TEXT = 0.5, 0.8, 0.9  # Shares.
 MOST_VERSIONS = 3  # A URL under more headlines than this is a section's or a show's.
@@ -31,9 +32,11 @@ def settle(pairs: Pairs, names_one_page: Flags) -> NDArray[np.int64]:
     replaced = pairs.least["replaced"]
     only_names_differ = (replaced > 0) & (replaced == pairs.most["swaps"]) & (pairs.least["lead_shared"] > MOST_TEXT)
     in_prefixes = (pairs.least["own_prefix"] > 0) & (pairs.least["affix_numbers"] > 0)  # "Episode 12: ..."
-    renumbered = ((pairs.least["own_numbers"] > 0) | in_prefixes) & (pairs.most["differing"] <= SERIAL_WORDS)
+    renumbered = ((pairs.least["own_numbers"] > 0) | in_prefixes) & (pairs.most["missing"] <= SERIAL_WORDS)
     only_boilerplate = (pairs.boilerplate > ALL_TEXT) & (pairs.long["words"] < BLURB_WORDS) & (pairs.least["novel"] > 0)
     refigured = pairs.least["changed_figures"] > np.maximum(pairs.least["same_figures"], 1)  # One is a correction.
+    standing_headline = pairs.titled & (pairs.least["terms"] <= COLUMN_TERMS) & (pairs.same_site > 0)
+    next_column = standing_headline & (pairs.headlines_only == 0) & (pairs.short["lead_shared"] < 1)
     rules = {
         Reason.IDENTICAL: pairs.identical & (same_day | ~is_notice | same_page),
         Reason.SAME_PAGE: same_page,
@@ -44,7 +47,7 @@ def settle(pairs: Pairs, names_one_page: Flags) -> NDArray[np.int64]:
         Reason.OTHER_FIGURES: refigured & (pairs.long["words"] < TEMPLATE_WORDS) & (pairs.headlines_only == 0),
         # On one day and over a text, another number in the headline may be a correction.
         Reason.INSTALMENT: renumbered & (~same_day | (pairs.headlines_only == 2)),
-        Reason.RECURRING: is_notice & (pairs.hours > NEXT_WEEK_HOURS),
+        Reason.RECURRING: is_notice & ((pairs.hours > NEXT_WEEK_HOURS) | (~same_day & next_column)),
     }
     # "Weather" or "Letters" does not say which article it heads.
     generic = (pairs.headlines_only > 0) & (pairs.least["words"] <= GENERIC_WORDS) & ~same_page

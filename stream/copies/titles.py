@@ -24,6 +24,7 @@ _ANY_MARK = re.compile(r"[-_–—·•»|｜丨:：/／\]】)）》〉]")  # Mo
 
 _LISTED = Path(__file__).with_name("generic_titles.txt").read_text("utf-8").splitlines()
 GENERIC = frozenset(title for line in _LISTED if not line.startswith("#") for title in line.split(", "))
+_ASKS_TO_LOG_IN = ("log in to ", "login to ", "sign in to ", "登入", "登录", "请登录", "请先登录", "請登入", "請先登入")
 _LONGEST_GENERIC = 48
 _PUNCTUATION = " .!?…！？。"
 
@@ -58,4 +59,5 @@ def title_parts(title: str) -> tuple[str, str, str] | None:
 
 
 def _is_generic(part: str) -> bool:
-    return part.strip(_PUNCTUATION).lower() in GENERIC
+    title = part.strip(_PUNCTUATION).lower()
+    return title in GENERIC or title.startswith(_ASKS_TO_LOG_IN)

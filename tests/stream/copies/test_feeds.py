@@ -75,7 +75,9 @@ def test_one_word_that_matters_splits_headlines(clusters, other):
 
 @pytest.mark.parametrize("text", ["", "Hints, clues and the answer to today's puzzle, with a look at yesterday's."])
 def test_a_serial_number_splits_instalments(clusters, text):
-    days = [{"title": f"Word grid {840 + n}: hints and answers for today", "text": text} for n in range(12)]
+    days = [
+        {"title": f"Word grid {840 + n} hints, clues and answers for March {n + 1}", "text": text} for n in range(12)
+    ]
     assert clusters([day | {"published_at": START + n * DAY} for n, day in enumerate(days)]) == list(range(12))
 
 
@@ -144,3 +146,16 @@ def test_a_footer_changes_nothing(clusters):
     plain = clusters(records)
     assert clusters([record | {"text": f"{record['text']}\n{MOST_READ}"} for record in records]) == plain
     assert plain == [0, 1, 2, 3, 0, 1, 2, 3, 4, 5]
+
+
+def test_episodes_under_one_blurb_are_apart(clusters):
+    blurb = (
+        "Tide Tables is the weekly podcast from Coast Wire about life and work on the north coast. Each episode, "
+        "host Una Pell talks to the people who fish, farm, teach and build here, and asks what the next ten years "
+        "will bring for their towns. New episodes come out on Mondays and are free on every podcast app. Members "
+        "can listen a day early and without advertising, and their support pays for our reporting. Send questions "
+        "and story ideas to the newsroom, and please leave a rating if you enjoy the show. "
+    )
+    episodes = ["the last mussel farm", "who will teach here next", "how to build on sand"]
+    items = [{"title": f"Tide Tables podcast: {episode}", "text": blurb} for episode in episodes]
+    assert clusters([item | {"published_at": START + 7 * n * DAY} for n, item in enumerate(items)]) == [0, 1, 2]
