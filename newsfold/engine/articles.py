@@ -21,7 +21,9 @@ if TYPE_CHECKING:
 
 log = logging.getLogger(__name__)
 
-WORTH_TRAINING = 20  # Articles in one call. Fewer leave the models to the background, and are answered at once.
+# A call leaves the models to the background unless it brings this many articles, and this share of all that are stored.
+# Catching up takes longer as the namespace grows, so it must then become rarer.
+CATCH_UP_ARTICLES, CATCH_UP_SHARE = 20, 0.1
 EXPIRY_MILLISECONDS = 1000
 
 
@@ -79,13 +81,14 @@ class Articles(Store):
 
     def _add(self, batches: Iterable[list[Article]]) -> list[Result]:
         from newsfold.consumers.pipeline.run import Run
+        from newsfold.state.queries.usage import article_count
 
         with self.pipeline() as pipeline:
             self._expire(pipeline)
             run = Run(pipeline, self.recipe.pipeline.workers)
             run.consume(batches, now())
             if pipeline.enricher:
-                if run.count >= WORTH_TRAINING:
+                if run.count >= CATCH_UP_ARTICLES and run.count >= CATCH_UP_SHARE * article_count(pipeline.namespace):
                     pipeline.enricher.catch_up(now())
                 self._keep_training(pipeline.enricher)
             return [result for some in run.results() for result in some]
