@@ -5,6 +5,7 @@ from collections import Counter
 import httpx
 
 from newsfold.state.models.status import model_status
+from newsfold.state.models.waiting import Waiting
 from tests.deployment import ids_of, json_lines, newsfold
 from tests.news import feed, grouped, report
 from tests.servers.process import free_port, wait_until
@@ -19,7 +20,12 @@ def test_two_workers_give_every_article_a_result_that_matches_the_lookup(site):
     site.command("verify")
 
     wait_until(lambda: model_status(site.namespace).examples == len(records), "every label to be learned")
-    wait_until(lambda: all(result["topic_id"] for result in site.read().values()), "the first articles' topics")
+    # An article with none of an early model's words rightly stays without a topic, and these words are random.
+    waiting = Waiting(site.namespace, "topics")
+    wait_until(lambda: model_status(site.namespace).topics and not waiting.count(), "the first articles' topics")
+    topics = {line["id"]: line["topic_id"] for line in site.command("lookup", *ids_of(records))}
+    assert any(topics.values())
+    wait_until(lambda: {id: result["topic_id"] for id, result in site.read().items()} == topics, "their results")
 
     def places():  # Stories may still merge.
         return [
@@ -35,7 +41,7 @@ def test_two_workers_give_every_article_a_result_that_matches_the_lookup(site):
     assert statuses().keys() <= {"new", "moved", "unchanged"}
     assert places() == before
 
-    site.send([report("late")])
+    site.send([report("late", length=500)])
     site.settle(["late"])
     assert site.latest["late"]["label"] and site.latest["late"]["topic_id"]
     assert model_status(site.namespace).examples == len(records)
