@@ -26,7 +26,6 @@ Outage = Literal["redis_unavailable", "kafka_unavailable", "registry_unavailable
 Recovery = Literal["rollback", "lost_partition", Outage, "worker_exit"]
 Pause = Literal["redis_full", Outage, "dead_letters"]
 
-CONTENT_TYPE = "text/plain; version=0.0.4; charset=utf-8"
 STAGE_BUCKETS = (0.0005, 0.001, 0.0025, 0.005, 0.01, 0.025, 0.05, 0.1, 0.25, 0.5, 1, 2.5, 10)
 LATENCY_BUCKETS = (0.005, 0.01, 0.025, 0.05, 0.1, 0.25, 0.5, 1, 2.5, 5, 10, 30, 60, 300, 1800, 7200)
 

@@ -25,7 +25,6 @@ log = logging.getLogger(__name__)
 SPAWN = multiprocessing.get_context("spawn")  # Kafka's clients do not survive a fork.
 WATCH_SECONDS = 0.1
 RESTART_SECONDS = 1
-ATTEND_SECONDS = 1
 SLOW_SECONDS = 10  # Past this in one step, a worker is not ready.
 STUCK_SECONDS = 600  # Past this it is not healthy. The first start compiles kernels, which takes a while.
 STOP_SECONDS = 20
