@@ -23,8 +23,6 @@ class LogSettings(Settings, frozen=True):
     log_level: Annotated[Literal["debug", "info", "warning", "error"], about("Least level that is logged.")] = "info"
 
 
-__all__ = ["RECIPE"]
-
 INDEX = (StoreSettings, InputSettings, *RECIPE)  # What `newsfold.open` takes.
 
 GROUPS: dict[str, tuple[type[Settings], ...]] = {

@@ -1,6 +1,5 @@
 """Fetches a program from conda-forge into the user's cache, once."""
 
-import asyncio
 import fcntl
 import logging
 import re
@@ -19,6 +18,8 @@ def fetched(program: str, package: str) -> Path:
     prefix = user_cache_path("newsfold") / re.sub(r"[^\w.]+", "-", package)
     complete = prefix / ".complete"
     if not complete.exists():
+        import asyncio
+
         try:
             prefix.mkdir(parents=True, exist_ok=True)
             with (prefix / ".lock").open("w") as lock:

@@ -15,6 +15,7 @@ import tempfile
 import time
 from collections.abc import Iterator
 from contextlib import ExitStack, contextmanager, suppress
+from importlib import import_module
 from pathlib import Path
 from typing import IO
 from urllib.parse import quote
@@ -146,6 +147,7 @@ def _launch(stack: ExitStack, binary: Path, folder: Path | None, log: IO[str]) -
             stderr=log,
             start_new_session=True,  # Out of reach of the terminal's Ctrl-C.
         )
+    import_module("redis")  # Whoever starts a server needs the client, which takes as long to load as that to start.
     while _ask(private, b"PING") != b"+PONG\r\n":
         if server.poll() is not None:
             raise NewsfoldError(_failure(binary, folder, log))

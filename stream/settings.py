@@ -1,5 +1,6 @@
 """How a setting is declared. Its one declaration gives the flag, variable, TOML key, keyword argument and docs."""
 
+import functools
 import re
 import types
 from collections.abc import Collection, Iterable, Mapping
@@ -30,9 +31,13 @@ def about(description: str, *, secret: bool = False, stored: bool = False, **lim
     return msgspec.Meta(description=description, extra={"secret": secret, "stored": stored}, **limits)
 
 
+# Reading a class's annotations is slow, and a command's start would do it hundreds of times.
+fields_of = functools.cache(msgspec.structs.fields)
+
+
 def declared(group: type[Settings]) -> dict[str, msgspec.Meta]:
     """What `about` says of each setting in a group."""
-    return {field.name: get_args(field.type)[-1] for field in msgspec.structs.fields(group)}
+    return {field.name: get_args(field.type)[-1] for field in fields_of(group)}
 
 
 def marked(group: type[Settings], mark: str) -> list[str]:
@@ -54,7 +59,7 @@ class Config:
 
     def __getitem__(self, group: type[Group]) -> Group:
         if group not in self._groups:
-            fields = [field for field in msgspec.structs.fields(group) if field.name in self.given]
+            fields = [field for field in fields_of(group) if field.name in self.given]
             self._groups[group] = group(**{field.name: _checked(field, self.given[field.name]) for field in fields})
         settings: Group = self._groups[group]
         return settings

@@ -87,7 +87,8 @@ def test_it_installs_and_starts_beside_the_users_own_modules(built, tmp_path, wa
 
 def test_the_manuals_python_examples_run_from_the_wheel(built, tmp_path):
     python, packages = installed(tmp_path / "env", built["wheel"])
-    for kernel in (ROOT / "stream").rglob("*.nb[ic]"):  # Spares compiling them again.
+    (packages / "newsfold/stream/__pycache__").mkdir(exist_ok=True)
+    for kernel in (ROOT / "stream").rglob("*.kernel"):  # Spares compiling them again.
         shutil.copy(kernel, packages / "newsfold" / kernel.relative_to(ROOT))
     for page in ("docs/python.md", "README.md"):
         examples = re.findall(r"^```python\n(.*?)^```", (ROOT / page).read_text("utf-8"), re.MULTILINE | re.DOTALL)

@@ -12,8 +12,7 @@ from newsfold.cli.first_run import compiling_ahead
 from newsfold.cli.options import Config, configured
 from newsfold.cli.store import opened
 from newsfold.consumers.files.settings import FileSettings, OutputSettings
-from newsfold.consumers.pipeline.settings import PipelineSettings
-from newsfold.settings import RECIPE
+from newsfold.consumers.pipeline.settings import RECIPE, PipelineSettings
 from newsfold.state.settings import StoreSettings
 from newsfold.stream.articles.article import Article
 from newsfold.stream.articles.settings import InputSettings
@@ -47,14 +46,17 @@ def cluster(config: Config, files: tuple[str, ...]) -> None:
     reader = Reader(files, config[InputSettings], config[FileSettings], keep_rows=output.needs_rows)
     writer = Writer(output, reader)
     with Index(config, making=True) as index:
-        from newsfold.state.queries.story_table import StoryRow, all_stories
-
         # That process starts an embedded server, which a user of --redis may not have.
         alone = config[PipelineSettings].copies_only or config[StoreSettings].redis
         with nullcontext() if alone else compiling_ahead(), progress(reader, reader.batches(BATCH_SIZE)) as batches:
             results = index.cluster_batches(batches, keep=bool(output.stories or not index.temporary))
-        with index.connected() as namespace:
-            writer.write(results, all_stories(namespace), StoryRow)
+        if output.stories:
+            from newsfold.state.queries.story_table import StoryRow, all_stories
+
+            with index.connected() as namespace:
+                writer.write(results, all_stories(namespace), StoryRow)
+        else:
+            writer.write(results)
     conclude(reader)
 
 

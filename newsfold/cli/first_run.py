@@ -14,7 +14,7 @@ SAMPLE = Path(__file__).parent.parent / "sample.jsonl"
 @contextmanager
 def compiling_ahead() -> Iterator[None]:
     """Nothing waits for that process. The command compiles whatever it does not find in the cache."""
-    from newsfold.stream.compiling import on_first_compile
+    from newsfold.stream.kernels.cache import on_first_compile
 
     with ExitStack() as stack:
 

@@ -14,7 +14,7 @@ from newsfold.cli.options import Config, configured
 from newsfold.cli.service import stop_signal
 from newsfold.consumers.feeds.settings import FollowSettings
 from newsfold.consumers.kafka.settings import DEFAULT_RETENTION, KafkaSettings
-from newsfold.settings import RECIPE
+from newsfold.consumers.pipeline.settings import RECIPE
 from newsfold.state.settings import KeepSettings, StoreSettings
 from newsfold.stream.articles.article import Article
 from newsfold.stream.articles.settings import InputSettings

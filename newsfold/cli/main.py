@@ -39,4 +39,4 @@ def main() -> None:
         log.error("%s", error)
         sys.exit(2 if isinstance(error, UsageError) else 1)
     finally:
-        gc.freeze()  # Or the way out spends a tenth of a second on numba's objects.
+        gc.freeze()  # Or the way out spends a tenth of a second on looking for cycles.

@@ -14,7 +14,7 @@ import msgspec
 from newsfold.logs import start_logging
 from newsfold.settings import GROUPS, LogSettings
 from newsfold.stream.errors import UsageError
-from newsfold.stream.settings import UNITS, Config, Settings, as_strings, declared, kind_of, refuse_unknown
+from newsfold.stream.settings import UNITS, Config, Settings, as_strings, declared, fields_of, kind_of, refuse_unknown
 
 __all__ = ["Config", "configured", "options_of"]
 
@@ -61,7 +61,7 @@ def configured(*groups: type[Settings], without: Collection[str] = ()) -> Callab
 
 @functools.cache
 def options_of(group: type[Settings]) -> list[click.Option]:
-    return [_option(field, declared(group)[field.name]) for field in msgspec.structs.fields(group)]
+    return [_option(field, declared(group)[field.name]) for field in fields_of(group)]
 
 
 def _option(field: msgspec.structs.FieldInfo, meta: msgspec.Meta) -> click.Option:

@@ -12,11 +12,11 @@ from msgspec.structs import replace
 
 from newsfold.cli.options import Config, configured
 from newsfold.consumers.kafka.settings import KafkaSettings
-from newsfold.consumers.pipeline.settings import PipelineSettings
+from newsfold.consumers.pipeline.settings import RECIPE, PipelineSettings
 from newsfold.consumers.registry.settings import RegistrySettings
 from newsfold.consumers.service.settings import Plan, ServiceSettings
 from newsfold.logs import start_logging
-from newsfold.settings import RECIPE, LogSettings
+from newsfold.settings import LogSettings
 from newsfold.state.settings import StoreSettings
 from newsfold.stream.articles.settings import InputSettings
 from newsfold.stream.clock import MILLISECOND

@@ -4,15 +4,14 @@ Namespaces that were made in format 1 have these keys, and so do those with `--r
 """
 
 import numpy as np
-from numba.extending import register_jitable
 from numpy.typing import NDArray
 
-from newsfold.stream.compiling import kernel
 from newsfold.stream.copies import body
 from newsfold.stream.copies.shingles import HASHES, Hashes, mix, reach, shingle, tokens_within
 from newsfold.stream.copies.similarity import KEY_MASK
 from newsfold.stream.copies.sketch import PARTS
-from newsfold.stream.text.tokens import absorb, widen
+from newsfold.stream.kernels.kernel import kernel
+from newsfold.stream.kernels.numbers import fold_in, widen
 
 # In place of the end of a band's span:
 WHOLE = -1  # It runs to the end of the text.
@@ -26,7 +25,7 @@ SPANS = (
 )
 
 
-@kernel(allocates=False)
+@kernel
 def band_all(
     tokens: Hashes,
     bounds: NDArray[np.int64],
@@ -53,7 +52,7 @@ def band_all(
                     keys[article, band] = _key(span, band, rows)
 
 
-@register_jitable
+@kernel
 def _key(shingles: Hashes, band: int, rows: int) -> int:
     if len(shingles) == 0:
         return 0
@@ -62,5 +61,5 @@ def _key(shingles: Hashes, band: int, rows: int) -> int:
         factor, least = np.uint32(mix(row + 1) | 1), np.uint32(HASHES - 1)
         for at in range(len(shingles)):
             least = min(least, np.uint32(shingles[at] * factor))  # 32 bits throughout, so it vectorizes.
-        key = absorb(absorb(0, key), widen(least))
+        key = fold_in(fold_in(0, key), widen(least))
     return (key >> 16 & KEY_MASK) or 1

@@ -4,17 +4,16 @@ from collections.abc import Sequence
 from typing import NamedTuple
 
 import numpy as np
-from numba.extending import register_jitable
 from numpy.typing import NDArray
 
-from newsfold.stream.compiling import kernel
 from newsfold.stream.copies import body, samples
 from newsfold.stream.copies.body import Cells
 from newsfold.stream.copies.figures import compare_figures
 from newsfold.stream.copies.headlines import NEGATIONS, compare_headlines
 from newsfold.stream.copies.leads import SCRATCH_SHAPE, Numbers, count_swaps, lead_end, read_lead
 from newsfold.stream.copies.measures import IN_LEAD, SIDE, Marks, Sides, set_marks
-from newsfold.stream.text.tokens import widen
+from newsfold.stream.kernels.kernel import kernel
+from newsfold.stream.kernels.numbers import widen
 
 STRANGER_FIT = 0.3  # A candidate whose subject fits the article less than this is about something else.
 # Between short texts a headline that fits this well is reason enough for a closer look.
@@ -37,7 +36,7 @@ def compare(bodies: Sequence[bytes], pairs: NDArray[np.int64]) -> Compared:
     return Compared(sides, cells[bounds[:-1, None] + np.arange(body.HEADER_CELLS)])
 
 
-@kernel(allocates=False)
+@kernel
 def _compare_samples(
     cells: Cells, bounds: NDArray[np.int64], pairs: NDArray[np.int64], sides: Sides, marks: Marks
 ) -> None:
@@ -49,8 +48,8 @@ def _compare_samples(
         while last < len(pairs) and pairs[last, 0] == pairs[first, 0]:
             last += 1
         one = cells[bounds[pairs[first, 0]] : bounds[pairs[first, 0] + 1]]
-        samples.mark_sample(one, ranks, widen(samples.PRESENT))
-        set_marks(one, terms, widen(IN_LEAD))
+        samples.mark_sample(one, ranks, samples.PRESENT)
+        set_marks(one, terms, IN_LEAD)
         strangers = highest = second_highest = 0  # The last two are ceilings of the strangers' samples.
         for again in range(2):
             witnessed_to = second_highest
@@ -68,21 +67,21 @@ def _compare_samples(
                     samples.witness(other, ranks)
                     ceiling, strangers = widen(other[body.CEILING]), strangers + 1
                     highest, second_highest = max(highest, ceiling), max(second_highest, min(highest, ceiling))
-        samples.mark_sample(one, ranks, widen(0))
-        set_marks(one, terms, widen(0))
+        samples.mark_sample(one, ranks, 0)
+        set_marks(one, terms, 0)
         first = last
 
 
-@register_jitable
+@kernel
 def _compare_pair(one: Cells, other: Cells, sides: Sides, ranks: Marks, other_ranks: Marks, witnessed_to: int) -> None:
     ceiling = widen(min(one[body.CEILING], other[body.CEILING]))
-    samples.mark_sample(other, other_ranks, widen(samples.PRESENT))
+    samples.mark_sample(other, other_ranks, samples.PRESENT)
     samples.count_shared(one, samples.cut_footer(one, ranks, witnessed_to, sides[0]), ceiling, other_ranks, sides[0])
     samples.count_shared(other, samples.cut_footer(other, ranks, witnessed_to, sides[1]), ceiling, ranks, sides[1])
-    samples.mark_sample(other, other_ranks, widen(0))
+    samples.mark_sample(other, other_ranks, 0)
 
 
-@kernel(allocates=False)
+@kernel
 def _compare_closely(
     cells: Cells,
     bounds: NDArray[np.int64],
@@ -108,4 +107,4 @@ def _compare_closely(
             compare_headlines(one, other, terms, other_terms, marks[2], negations, side[us])
             count_swaps(one, other, ends[us], scratch[us], scratch[1 - us], terms, other_terms, side[us])
         for us in range(2):
-            set_marks(both[us], marks[us], widen(0))
+            set_marks(both[us], marks[us], 0)

@@ -1,14 +1,15 @@
 """Compares an article's headline with another's headline and lead."""
 
 import numpy as np
-from numba.extending import register_jitable
 from numpy.typing import NDArray
 
 from newsfold.stream.copies import body
 from newsfold.stream.copies.body import Cells
 from newsfold.stream.copies.measures import COUNTED, IN_HEADLINE, IN_LEAD, IN_PREAMBLE, Marks, Side, term_at, weight
 from newsfold.stream.copies.shingles import mix, push, width
-from newsfold.stream.text.tokens import CAPITALIZED, CLASS_MASK, HASH_SHIFT, NUMBER, tokenize, widen
+from newsfold.stream.kernels.kernel import kernel
+from newsfold.stream.kernels.numbers import widen
+from newsfold.stream.text.tokens import CAPITALIZED, CLASS_MASK, HASH_SHIFT, NUMBER, tokenize
 
 # One word more is mostly a filler, but one of these turns a headline round. The "t" is that of "won't".
 DENYING = """not no never t cannot without denies denied deny false fake unlikely не нет ні без nicht kein keine ne pas
@@ -24,18 +25,18 @@ def _negations() -> NDArray[np.bool_]:
 NEGATIONS = _negations()
 
 
-@register_jitable
+@kernel
 def compare_headlines(
     one: Cells, other: Cells, terms: Marks, other_terms: Marks, spare: Marks, negations: NDArray[np.bool_], side: Side
 ) -> None:
     """`terms` and `other_terms` are marked by `read_lead`."""
     _count_terms(one, terms, other_terms, side)
     _count_words(one, other, spare, negations, side)
-    cores = _look_alike(one, other, widen(body.CORE_AT), widen(body.CORE_CHECK))
-    side["look_alike"] = cores or _look_alike(one, other, widen(body.LEAD_AT), widen(body.LEAD_CHECK))
+    cores = _look_alike(one, other, body.CORE_AT, body.CORE_CHECK)
+    side["look_alike"] = cores or _look_alike(one, other, body.LEAD_AT, body.LEAD_CHECK)
 
 
-@register_jitable
+@kernel
 def _count_terms(one: Cells, terms: Marks, other_terms: Marks, side: Side) -> None:
     for at in range(body.HEADER_CELLS, widen(one[body.LEAD_AT])):
         term = term_at(one, at)
@@ -60,7 +61,7 @@ def _count_terms(one: Cells, terms: Marks, other_terms: Marks, side: Side) -> No
             side["affix_numbers"] += own * is_number
 
 
-@register_jitable
+@kernel
 def _count_words(one: Cells, other: Cells, tokens: Marks, negations: NDArray[np.bool_], side: Side) -> None:
     start, end = widen(one[body.CORE_AT]), widen(one[body.SUFFIX_AT])
     other_start, other_end = widen(other[body.CORE_AT]), widen(other[body.SUFFIX_AT])
@@ -69,7 +70,7 @@ def _count_words(one: Cells, other: Cells, tokens: Marks, negations: NDArray[np.
         head += 1
     while head + tail < most and (one[end - 1 - tail] ^ other[other_end - 1 - tail]) >> HASH_SHIFT == 0:
         tail += 1
-    _mark_tokens(other, tokens, widen(1))
+    _mark_tokens(other, tokens, 1)
     for at in range(start, end):
         token = widen(one[at]) & ~CAPITALIZED
         words = width(token) / 2
@@ -78,23 +79,23 @@ def _count_words(one: Cells, other: Cells, tokens: Marks, negations: NDArray[np.
         side["missing"] += words * (tokens[token] == 0)
         side["negations"] += negations[token] and tokens[token] == 0
         side["in_order"] += (at > start and tokens[_two_tokens(one, at)] != 0) / max(end - start - 1, 1)
-    _mark_tokens(other, tokens, widen(0))
+    _mark_tokens(other, tokens, 0)
 
 
-@register_jitable
+@kernel
 def _mark_tokens(sketch: Cells, tokens: Marks, mark: int) -> None:
     for at in range(body.HEADER_CELLS, widen(sketch[body.LEAD_AT])):
         tokens[sketch[at] & ~CAPITALIZED] = tokens[_two_tokens(sketch, at)] = mark
 
 
-@register_jitable
+@kernel
 def _two_tokens(sketch: Cells, at: int) -> int:
     """A cell for a token and the one before it. It is CAPITALIZED, as no single token's mark is."""
-    both = push(widen(sketch[at - 1] >> HASH_SHIFT), widen(16), widen(sketch[at] >> HASH_SHIFT))
+    both = push(widen(sketch[at - 1] >> HASH_SHIFT), 16, widen(sketch[at] >> HASH_SHIFT))
     return mix(both) & (body.CELL_VALUES - 1) | CAPITALIZED
 
 
-@register_jitable
+@kernel
 def _look_alike(one: Cells, other: Cells, part_at: int, check_at: int) -> bool:
     """Whether a part has the same cells in both, numbers aside, though its words differ."""
     if one[check_at] == other[check_at] or one[check_at] == 0 or other[check_at] == 0:

@@ -4,12 +4,12 @@ So a shingle is the same key wherever it was picked, and a flash meets a report 
 """
 
 import numpy as np
-from numba.extending import register_jitable
 from numpy.typing import NDArray
 
 from newsfold.stream.copies.shingles import HASHES, SHINGLE_HALF_WORDS, Hashes, push, reach, tokens_within
 from newsfold.stream.copies.similarity import KEY_MASK
-from newsfold.stream.text.tokens import absorb, widen
+from newsfold.stream.kernels.kernel import kernel
+from newsfold.stream.kernels.numbers import fold_in, widen
 
 Keys = NDArray[np.uint64]
 Places = NDArray[np.int64]
@@ -24,27 +24,27 @@ _SHORT, _LONG = 0, 1
 _PLACE_BITS = 30  # An entry of `places` is a shingle's hash, and below it the place where the shingle ends.
 
 
-@register_jitable
+@kernel
 def put_text_keys(text: Hashes, shingles: Hashes, half_words: int, bands: int, keys: Keys, places: Places) -> int:
     """Returns how many are left for the headline. Of `bands`, one is the headline's and half are the whole text's."""
     spans = min(len(LEAD_SPANS), (bands - 1) // 2)
     whole = max(1, bands - spans - 1)
     taken = min(whole, 1 + half_words // HALF_WORDS_FOR_A_KEY)
-    _put_lowest(text, shingles, tokens_within(text, widen(TEXT_FROM)), len(text), widen(_LONG), taken, keys, places)
+    _put_lowest(text, shingles, tokens_within(text, TEXT_FROM), len(text), _LONG, taken, keys, places)
     for span in range(spans):
         start, end = tokens_within(text, LEAD_SPANS[span][0]), tokens_within(text, LEAD_SPANS[span][1])
-        _put_lowest(text, shingles, start, end, widen(_LONG), widen(1), keys, places)
+        _put_lowest(text, shingles, start, end, _LONG, 1, keys, places)
     return min(bands - spans - whole + (whole - taken) // 2, MOST_HEADLINE_KEYS)
 
 
-@register_jitable
+@kernel
 def put_headline_keys(core: Hashes, shingles: Hashes, count: int, keys: Keys, places: Places) -> None:
     """Headlines are reworded more than texts are, so their shingles are the short ones."""
-    start = tokens_within(core, widen(SHINGLE_HALF_WORDS - 1))
-    _put_lowest(core, shingles, start, len(core), widen(_SHORT), count, keys, places)
+    start = tokens_within(core, SHINGLE_HALF_WORDS - 1)
+    _put_lowest(core, shingles, start, len(core), _SHORT, count, keys, places)
 
 
-@register_jitable
+@kernel
 def _put_lowest(
     tokens: Hashes, shingles: Hashes, start: int, end: int, long: int, count: int, keys: Keys, places: Places
 ) -> None:
@@ -58,20 +58,20 @@ def _put_lowest(
     for place in range(found):
         at = places[place] & (1 << _PLACE_BITS) - 1
         # The lowest hashes are few, so the key is made of more bits than the order was.
-        key = absorb(0, push(_before(tokens, shingles, at, long), 32, widen(shingles[at]))) >> 16 & KEY_MASK
+        key = fold_in(0, push(_before(tokens, shingles, at, long), 32, widen(shingles[at]))) >> 16 & KEY_MASK
         free = 0
         while keys[free] and widen(keys[free]) != key:
             free += 1
         keys[free] = key
 
 
-@register_jitable
+@kernel
 def _before(tokens: Hashes, shingles: Hashes, at: int, long: int) -> int:
     earlier = at - reach(widen(tokens[at]))
     return widen(shingles[earlier]) if long and earlier >= 0 else 0
 
 
-@register_jitable
+@kernel
 def _insert(places: Places, found: int, count: int, entry: int) -> int:
     """Put an entry among the first `found`, which are sorted, unless its shingle is there. Returns their number."""
     for place in range(found):

@@ -7,11 +7,11 @@ import numpy as np
 from numpy.typing import NDArray
 
 from newsfold.stream.articles.article import Article
-from newsfold.stream.compiling import kernel
 from newsfold.stream.copies.relations import Relation
 from newsfold.stream.copies.settings import CopySettings
 from newsfold.stream.copies.similarity import Sketches, Verdicts
-from newsfold.stream.text.kernels import scramble
+from newsfold.stream.kernels.kernel import kernel
+from newsfold.stream.kernels.numbers import scramble
 from newsfold.stream.text.settings import WordSettings
 from newsfold.stream.text.tfidf import tf_idf
 from newsfold.stream.text.weights import FrequencyTable
@@ -68,7 +68,8 @@ class KeywordSimilarity:
     def judge(self, bodies: Sequence[bytes], pairs: NDArray[np.int64]) -> Verdicts:
         keywords = np.frombuffer(b"".join(bodies), "<i4")
         bounds = np.cumsum([0, *map(len, bodies)]) // keywords.itemsize
-        jaccard = _jaccard(keywords, bounds, np.ascontiguousarray(pairs))
+        jaccard = np.empty(len(pairs))
+        _jaccard(keywords, bounds, np.ascontiguousarray(pairs), np.zeros(FEATURES, np.uint8), jaccard)
         linked = jaccard >= self._settings.eps
         evidence = np.column_stack([np.rint(jaccard * 255), linked]).astype(np.uint8)
         return Verdicts(np.where(linked, Relation.COPY, Relation.APART).astype(np.uint8), evidence)
@@ -84,13 +85,13 @@ class KeywordSimilarity:
         return True
 
 
-@kernel(inline=True)
+@kernel
 def _hash(keyword: int, band: int) -> int:
     once = scramble(band * FEATURES + keyword + 1)
     return scramble(once ^ once >> 32)
 
 
-@kernel()
+@kernel
 def _minhash(keywords: NDArray[np.int32], bands: NDArray[np.int64]) -> None:
     for band in range(len(bands) if len(keywords) else 0):
         least = _hash(keywords[0], band)
@@ -99,17 +100,24 @@ def _minhash(keywords: NDArray[np.int32], bands: NDArray[np.int64]) -> None:
         bands[band] = least
 
 
-@kernel()
-def _jaccard(keywords: NDArray[np.int32], bounds: NDArray[np.int64], pairs: NDArray[np.int64]) -> NDArray[np.float64]:
-    found, held, marked = np.empty(len(pairs)), np.zeros(FEATURES, np.uint8), keywords[:0]
+@kernel
+def _jaccard(
+    keywords: NDArray[np.int32],
+    bounds: NDArray[np.int64],
+    pairs: NDArray[np.int64],
+    held: NDArray[np.uint8],
+    found: NDArray[np.float64],
+) -> None:
+    marked = keywords[:0]
     for pair in range(len(pairs)):
         article, candidate = pairs[pair, 0], pairs[pair, 1]
         if pair == 0 or article != pairs[pair - 1, 0]:
-            held[marked] = 0
+            for keyword in marked:
+                held[keyword] = 0
             marked = keywords[bounds[article] : bounds[article + 1]]
-            held[marked] = 1
+            for keyword in marked:
+                held[keyword] = 1
         shared = 0
         for at in range(bounds[candidate], bounds[candidate + 1]):
             shared += held[keywords[at]]
         found[pair] = shared / max(len(marked) + bounds[candidate + 1] - bounds[candidate] - shared, 1)
-    return found

@@ -4,14 +4,15 @@ A token's partner is its place in the other sketch, if it is in a passage that t
 """
 
 import numpy as np
-from numba.extending import register_jitable
 from numpy.typing import NDArray
 
 from newsfold.stream.copies import body
 from newsfold.stream.copies.body import Cells
 from newsfold.stream.copies.measures import IN_HEADLINE, IN_LEAD, IN_PREAMBLE, REPEATED, Marks, Side, term_at, weight
 from newsfold.stream.copies.shingles import SHINGLE_HALF_WORDS, width
-from newsfold.stream.text.tokens import CAPITALIZED, CLASS_MASK, HASH_SHIFT, NUMBER, SIGN, SMALL_WORD, WORD, widen
+from newsfold.stream.kernels.kernel import kernel
+from newsfold.stream.kernels.numbers import widen
+from newsfold.stream.text.tokens import CAPITALIZED, CLASS_MASK, HASH_SHIFT, NUMBER, SIGN, SMALL_WORD, WORD
 
 Numbers = NDArray[np.int32]
 
@@ -26,7 +27,7 @@ _TOPIC, _SUBJECT, _NAME = 1, 2, 4  # See the `swapped_` entries of `MEASURES`.
 _NO_PARTNER = 0
 
 
-@register_jitable
+@kernel
 def lead_end(sketch: Cells, side: Side) -> int:
     """Where the lead ends, or a footer begins within it."""
     at, half_words = widen(sketch[body.LEAD_AT]), 0
@@ -36,7 +37,7 @@ def lead_end(sketch: Cells, side: Side) -> int:
     return at
 
 
-@register_jitable
+@kernel
 def read_lead(
     one: Cells, other: Cells, end: int, partners: Numbers, links: Numbers, heads: Numbers, terms: Marks, side: Side
 ) -> None:
@@ -59,13 +60,13 @@ def read_lead(
     side["passage_words"], side["passage_offset"] = longest / 2, offset / 2
 
 
-@register_jitable
+@kernel
 def _slot(sketch: Cells, at: int) -> int:
     first, second, third = widen(sketch[at]), widen(sketch[at + 1]), widen(sketch[at + 2])
     return ((first >> HASH_SHIFT) * 961 + (second >> HASH_SHIFT) * 31 + (third >> HASH_SHIFT)) & (_SLOTS - 1)
 
 
-@register_jitable
+@kernel
 def _align(one: Cells, other: Cells, partners: Numbers, links: Numbers, heads: Numbers) -> None:
     """Find the shared passages, greedily and longest first, through hash chains as LZ77 does."""
     at, end = widen(one[body.LEAD_AT]), widen(one[body.FIGURES_AT])
@@ -93,7 +94,7 @@ def _align(one: Cells, other: Cells, partners: Numbers, links: Numbers, heads: N
         at += longest
 
 
-@register_jitable
+@kernel
 def count_swaps(
     one: Cells,
     other: Cells,
@@ -134,7 +135,7 @@ def count_swaps(
     side["own_terms_shared"] = (own_found + 1) / (own + 1)
 
 
-@register_jitable
+@kernel
 def _novelties(sketch: Cells, start: int, end: int, terms: Marks, other_terms: Marks) -> int:
     """Which of _TOPIC, _SUBJECT and _NAME a stretch of the lead holds."""
     found = 0
@@ -150,7 +151,7 @@ def _novelties(sketch: Cells, start: int, end: int, terms: Marks, other_terms: M
     return found
 
 
-@register_jitable
+@kernel
 def _is_subject(sketch: Cells, at: int, terms: Marks) -> bool:
     token, titled = widen(sketch[at]), sketch[body.LEAD_AT] > body.HEADER_CELLS
     return token & (CLASS_MASK | CAPITALIZED) == WORD | CAPITALIZED and (

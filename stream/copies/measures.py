@@ -4,12 +4,13 @@ A term is a word, a number or two adjacent signs. Two signs count as half a word
 """
 
 import numpy as np
-from numba.extending import register_jitable
 from numpy.typing import NDArray
 
 from newsfold.stream.copies import body
 from newsfold.stream.copies.body import Cells
-from newsfold.stream.text.tokens import CAPITALIZED, CLASS_MASK, SIGN, SMALL_WORD, widen
+from newsfold.stream.kernels.kernel import kernel
+from newsfold.stream.kernels.numbers import widen
+from newsfold.stream.text.tokens import CAPITALIZED, CLASS_MASK, SIGN, SMALL_WORD
 
 MEASURES = (
     "close",  # 1 if the pair was not ruled out, so that more than the samples was measured.
@@ -76,7 +77,7 @@ NO_TERM = 0
 IN_HEADLINE, IN_LEAD, IN_PREAMBLE, REPEATED, COUNTED = 1, 2, 4, 8, 16
 
 
-@register_jitable
+@kernel
 def term_at(sketch: Cells, at: int) -> int:
     """The term that ends at a token of the headline or the lead."""
     token, last = widen(sketch[at]), widen(sketch[at - 1])
@@ -87,13 +88,13 @@ def term_at(sketch: Cells, at: int) -> int:
     return token + last * 40503 + (last >> 8 << 2) & (body.CELL_VALUES - 1 - CLASS_MASK)
 
 
-@register_jitable
+@kernel
 def weight(term: int) -> float:
     kind = term & CLASS_MASK
     return 0.0 if term == NO_TERM else 0.25 if kind == SMALL_WORD else 0.5 if kind == SIGN else 1.0
 
 
-@register_jitable
+@kernel
 def set_marks(sketch: Cells, marks: Marks, mark: int) -> None:
     """Give every term of the headline and the lead one mark."""
     for at in range(body.HEADER_CELLS, widen(sketch[body.FIGURES_AT])):

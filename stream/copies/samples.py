@@ -4,12 +4,11 @@ Boilerplate needs no list and no storage. Pages that share a footer land in the 
 candidates, the strangers among them, show which of its text is common.
 """
 
-from numba.extending import register_jitable
-
 from newsfold.stream.copies import body
 from newsfold.stream.copies.body import Cells
 from newsfold.stream.copies.measures import Marks, Side, term_at, weight
-from newsfold.stream.text.tokens import widen
+from newsfold.stream.kernels.kernel import kernel
+from newsfold.stream.kernels.numbers import widen
 
 # The mark of a rank in an article's sample is PRESENT, and one more for each stranger that has it, up to COMMON.
 PRESENT, COMMON = 1, 3
@@ -22,13 +21,13 @@ OWN_TEXT_COST = 3  # A footer is the tail in which common shingles outnumber the
 LEAST_FOOTER_HALF_WORDS = 24
 
 
-@register_jitable
+@kernel
 def mark_sample(sketch: Cells, marks: Marks, mark: int) -> None:
     for at in range(widen(sketch[body.SAMPLE_AT]), len(sketch)):
         marks[sketch[at]] = mark
 
 
-@register_jitable
+@kernel
 def count_shared(sketch: Cells, end: int, ceiling: int, other_marks: Marks, side: Side) -> None:
     """Measure the sample up to `end`, as far as `ceiling`."""
     start = widen(sketch[body.SAMPLE_AT])
@@ -51,13 +50,13 @@ def count_shared(sketch: Cells, end: int, ceiling: int, other_marks: Marks, side
     side["shared_early"] = early_shared / max(early, 1)
 
 
-@register_jitable
+@kernel
 def may_match(one: Side, other: Side) -> bool:
     """Most candidates share a phrase or a dateline and no more, which their samples are enough to show."""
     return bool(other["shared"] + SAMPLING_SLACK >= LEAST_CONTAINMENT * min(one["sampled"], other["sampled"]))
 
 
-@register_jitable
+@kernel
 def subject_fit(sketch: Cells, other_terms: Marks) -> float:
     """The share of its headline's terms, or else of its first, that the other article has."""
     start, end = widen(sketch[body.CORE_AT]), widen(sketch[body.SUFFIX_AT])
@@ -72,13 +71,13 @@ def subject_fit(sketch: Cells, other_terms: Marks) -> float:
     return found / total if total else 1.0
 
 
-@register_jitable
+@kernel
 def witness(stranger: Cells, marks: Marks) -> None:
     for at in range(widen(stranger[body.SAMPLE_AT]), len(stranger)):
         marks[stranger[at]] += 0 < marks[stranger[at]] < COMMON
 
 
-@register_jitable
+@kernel
 def cut_footer(sketch: Cells, marks: Marks, witnessed_to: int, side: Side) -> int:
     """Returns where the sample's own text ends. Of ranks above `witnessed_to`, the strangers' samples say nothing."""
     start, end = widen(sketch[body.SAMPLE_AT]), len(sketch)

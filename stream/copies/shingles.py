@@ -1,11 +1,11 @@
 """Hashes of runs of tokens. A shingle is three words or five signs, and a long one five words or nine signs."""
 
 import numpy as np
-from numba.extending import register_jitable
 from numpy.typing import NDArray
 
-from newsfold.stream.compiling import kernel
-from newsfold.stream.text.tokens import CLASS_MASK, HASH_SHIFT, SIGN, absorb, widen
+from newsfold.stream.kernels.kernel import kernel
+from newsfold.stream.kernels.numbers import fold_in, widen
+from newsfold.stream.text.tokens import CLASS_MASK, HASH_SHIFT, SIGN
 
 Hashes = NDArray[np.uint32]
 
@@ -15,26 +15,26 @@ SHINGLE_HALF_WORDS = 5
 _WORD_SHIFT, _SIGN_SHIFT = 22, 13
 
 
-@register_jitable
+@kernel
 def width(token: int) -> int:
     """In half-words."""
     return 1 if token & CLASS_MASK == SIGN else 2
 
 
-@register_jitable
+@kernel
 def mix(value: int) -> int:
     """A 32-bit hash of 64 bits."""
-    value = absorb(0, value)
-    return absorb(0, value ^ value >> 32) >> 32 & (HASHES - 1)
+    value = fold_in(0, value)
+    return fold_in(0, value ^ value >> 32) >> 32 & (HASHES - 1)
 
 
-@register_jitable
+@kernel
 def push(window: int, bits: int, value: int) -> int:
     """Move a 64-bit window on and add `value`. Unsigned, since the oldest bits overflow."""
     return widen((np.uint64(window) << np.uint64(bits)) + np.uint64(value))
 
 
-@kernel(allocates=False)
+@kernel
 def shingle(tokens: Hashes, shingles: Hashes) -> int:
     """Hash the shingle that ends at each token. Returns the text's length in half-words."""
     window = half_words = 0
@@ -46,13 +46,13 @@ def shingle(tokens: Hashes, shingles: Hashes) -> int:
     return half_words
 
 
-@register_jitable
+@kernel
 def reach(token: int) -> int:
     """How far back the shingle ends that makes a long one with this token's."""
     return 4 if token & CLASS_MASK == SIGN else 2
 
 
-@register_jitable
+@kernel
 def tokens_within(tokens: Hashes, half_words: int) -> int:
     for at in range(len(tokens)):
         half_words -= width(widen(tokens[at]))

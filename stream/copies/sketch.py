@@ -1,16 +1,16 @@
 """From tokens to what is kept of an article: its body (see `body.py`) and its bucket keys (see `keys.py`)."""
 
 import numpy as np
-from numba.extending import register_jitable
 from numpy.typing import NDArray
 
-from newsfold.stream.compiling import kernel
 from newsfold.stream.copies import body
 from newsfold.stream.copies.body import Cells
 from newsfold.stream.copies.keys import MOST_HEADLINE_KEYS, Keys, Places, put_headline_keys, put_text_keys
 from newsfold.stream.copies.shingles import HASHES, Hashes, mix, push, shingle
 from newsfold.stream.copies.similarity import KEY_MASK
-from newsfold.stream.text.tokens import CAPITALIZED, CLASS_MASK, HASH_SHIFT, NUMBER, absorb, widen
+from newsfold.stream.kernels.kernel import kernel
+from newsfold.stream.kernels.numbers import fold_in, widen
+from newsfold.stream.text.tokens import CAPITALIZED, CLASS_MASK, HASH_SHIFT, NUMBER
 
 PARTS = 4  # An article is tokenized as its headline's prefix, core and suffix, and its text.
 ECHO_HALF_WORDS = 38  # A longer text is a flash, even if its headline says the same.
@@ -21,7 +21,7 @@ TEMPLATE_HALF_WORDS = 300
 _LOWEST_RANK = (1023 + 16) << 12  # The exponent and first 12 fraction bits of the double 65,536.
 
 
-@kernel(allocates=False)
+@kernel
 def sketch_all(
     tokens: Hashes,
     bounds: NDArray[np.int64],
@@ -57,7 +57,7 @@ def sketch_all(
         out[body.HALF_WORDS] = min(half_words, body.CELL_VALUES - 1)
         out[body.CORE_AT] = body.HEADER_CELLS + min(core_at - title_at, body.HEADLINE_TOKENS)
         out[body.SUFFIX_AT] = body.HEADER_CELLS + min(suffix_at - title_at, body.HEADLINE_TOKENS)
-        out[body.LEAD_AT] = at = _put_tokens(headline[: body.HEADLINE_TOKENS], out, widen(body.HEADER_CELLS))
+        out[body.LEAD_AT] = at = _put_tokens(headline[: body.HEADLINE_TOKENS], out, body.HEADER_CELLS)
         out[body.FIGURES_AT] = at = _put_tokens(text[: body.LEAD_TOKENS], out, at)
         out[body.SAMPLE_AT] = at = _put_figures(text, out, at)
         ends[article] = start = start + _put_sample(shingles[: len(text)], seen, out, at)
@@ -69,17 +69,17 @@ def sketch_all(
         if bands and not headline_only:
             for_headline = put_text_keys(text, shingles, half_words, bands, keys[article], places)
         elif bands > for_headline + FLASH_BANDS and half_words >= SENTENCE_HALF_WORDS:
-            put_text_keys(text, shingles, half_words, widen(FLASH_BANDS), keys[article], places)
+            put_text_keys(text, shingles, half_words, FLASH_BANDS, keys[article], places)
         shingle(core, shingles)
         put_headline_keys(core, shingles, for_headline, keys[article], places)
         shingle(headline, shingles)
-        digest = absorb(0, push(digest, widen(32), _sum(shingles[: len(headline)]))) >> 16 & KEY_MASK
+        digest = fold_in(0, push(digest, 32, _sum(shingles[: len(headline)]))) >> 16 & KEY_MASK
         out[body.DIGEST], out[body.DIGEST + 1] = digest >> 16, digest >> 32
         if 0 < half_words < TEMPLATE_HALF_WORDS:
             keys[article, -2] = digest
 
 
-@register_jitable
+@kernel
 def _begins(tokens: Hashes, start: Hashes) -> bool:
     at = 0
     while at < min(len(tokens), len(start)) and (tokens[at] ^ start[at]) >> HASH_SHIFT == 0:
@@ -87,7 +87,7 @@ def _begins(tokens: Hashes, start: Hashes) -> bool:
     return at == len(start)
 
 
-@register_jitable
+@kernel
 def _sum(shingles: Hashes) -> int:
     total = 0
     for at in range(len(shingles)):
@@ -95,27 +95,27 @@ def _sum(shingles: Hashes) -> int:
     return total & (HASHES - 1)
 
 
-@register_jitable
+@kernel
 def _check(check: int, is_whole: bool) -> int:
     """A cell for a part that the sketch holds whole, and otherwise zero."""
     return (mix(check) % (body.CELL_VALUES - 1) + 1) * is_whole
 
 
-@register_jitable
+@kernel
 def _put_tokens(tokens: Hashes, out: Cells, at: int) -> int:
     for index in range(len(tokens)):
         out[at + index] = tokens[index]
     return at + len(tokens)
 
 
-@register_jitable
+@kernel
 def _put_figures(text: Hashes, out: Cells, at: int) -> int:
     end = at + 2 * body.FIGURES
     before = last = 0
     for index in range(len(text)):
         token = widen(text[index]) & ~CAPITALIZED
         if token & CLASS_MASK == NUMBER:
-            out[at], out[at + 1] = mix(push(before, widen(32), last)), token >> HASH_SHIFT
+            out[at], out[at + 1] = mix(push(before, 32, last)), token >> HASH_SHIFT
             at += 2
             if at == end:
                 break
@@ -124,14 +124,14 @@ def _put_figures(text: Hashes, out: Cells, at: int) -> int:
     return at
 
 
-@register_jitable
+@kernel
 def _rank(shingle: int) -> int:
     """A hash as a 16-bit float: in the same order, and as fine among a long text's low hashes as among any."""
     bits = widen(np.float64(shingle + body.CELL_VALUES).view(np.int64))
     return min((bits >> 40) - _LOWEST_RANK, body.CELL_VALUES - 1)
 
 
-@register_jitable
+@kernel
 def _put_sample(shingles: Hashes, seen: NDArray[np.bool_], out: Cells, start: int) -> int:
     """Keep the distinct shingles under a ceiling that about SAMPLE_AIM of them pass."""
     ceiling = HASHES * body.SAMPLE_AIM // max(len(shingles), 1)

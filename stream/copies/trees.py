@@ -5,8 +5,8 @@ from pathlib import Path
 import numpy as np
 from numpy.typing import NDArray
 
-from newsfold.stream.compiling import kernel
 from newsfold.stream.errors import UsageError
+from newsfold.stream.kernels.kernel import kernel
 
 SHIPPED = Path(__file__).with_name("judge.npy")
 
@@ -39,7 +39,7 @@ class Trees:
         return np.asarray((1 + np.tanh(log_odds / 2)) / 2, np.float32)  # The logistic function, without overflow.
 
 
-@kernel(allocates=False)
+@kernel
 def _add_leaves(
     table: NDArray[np.float32],
     feature: NDArray[np.uint8],

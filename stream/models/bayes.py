@@ -12,7 +12,7 @@ import numpy as np
 from numpy.typing import NDArray
 from scipy.sparse import csr_array
 
-from newsfold.stream.compiling import kernel
+from newsfold.stream.kernels.kernel import kernel
 
 CELLS = 1 << 22  # Rows times labels. More labels fold more words into one row.
 MAX_ROWS = 1 << 19
@@ -88,7 +88,7 @@ Ints = NDArray[np.int32]
 Floats = NDArray[np.float64]
 
 
-@kernel(allocates=False)
+@kernel
 def _set_offsets(totals: Floats, tuning: Tuning, words: int, offsets: Floats) -> None:
     spread, everything = tuning.smoothing * words, 0.0
     for label in range(totals.shape[1]):
@@ -99,7 +99,7 @@ def _set_offsets(totals: Floats, tuning: Tuning, words: int, offsets: Floats) ->
         offsets[1, label] = math.log((rival + spread) / (own + spread) / words)
 
 
-@kernel(allocates=False, error_model="numpy")
+@kernel
 def _learn(
     counts: Table,
     totals: Floats,

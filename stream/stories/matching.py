@@ -6,7 +6,7 @@ from typing import NamedTuple, TypeVar
 import numpy as np
 from numpy.typing import NDArray
 
-from newsfold.stream.compiling import kernel
+from newsfold.stream.kernels.kernel import kernel
 from newsfold.stream.stories.steps import FEATURE_MASK, KEYWORDS, UNIT, UNKNOWN_DAY
 from newsfold.stream.text.counting import FEATURE_BITS
 
@@ -26,19 +26,22 @@ class Scratch(NamedTuple):
 
     weights: NDArray[np.uint16]  # By feature: its weight in the story that is marked.
     votes: NDArray[np.uint32]  # By slot.
+    slots: NDArray[np.int64]  # Those that have votes. This and the next need not be zeroed.
+    ranking: NDArray[np.int64]  # Of keywords.
 
     @classmethod
     def empty(cls, size: int) -> "Scratch":
-        return cls(np.zeros(FEATURE_MASK + 1, np.uint16), np.zeros(size, np.uint32))
+        weights, ranking = np.zeros(FEATURE_MASK + 1, np.uint16), np.empty(KEYWORDS + 1, np.int64)
+        return cls(weights, np.zeros(size, np.uint32), np.empty(size + 1, np.int64), ranking)
 
 
-@kernel(inline=True)
+@kernel
 def mark(weights: NDArray[np.uint16], keywords: NDArray[np.uint32], on: int) -> None:
     for rank in range(KEYWORDS):
         weights[keywords[rank] & FEATURE_MASK] = (keywords[rank] >> FEATURE_BITS) * on
 
 
-@kernel(allocates=False)
+@kernel
 def compare(weights: NDArray[np.uint16], marked: np.void, other: np.void, steps_between: float) -> tuple[float, float]:
     """The cosine of two stories, and their similarity, which is less all that tells against them."""
     product = 0
@@ -62,27 +65,35 @@ def length_of_sum(size: Size) -> Size:
     return length
 
 
-_length_of_sum = kernel(inline=True)(length_of_sum)
+_length_of_sum = kernel(length_of_sum)
 
 
-@kernel()
-def absorb(weights: NDArray[np.uint16], story: np.void, other: np.void, other_behind: float) -> None:
+@kernel
+def keep_highest(ranking: NDArray[np.int64], kept: int, most: int, value: int) -> int:
+    """Put a value among the first `kept`, which descend, and return how many are kept now. It writes one past them."""
+    at = kept
+    while at and ranking[at - 1] < value:
+        ranking[at], at = ranking[at - 1], at - 1
+    ranking[at] = value
+    return min(kept + 1, most)
+
+
+@kernel
+def absorb(scratch: Scratch, story: np.void, other: np.void, other_behind: float) -> None:
     """Make `story` hold the articles of `other` too. Nothing is marked, before or after."""
     size, added = float(story["size"]), float(other["size"])
     whole = _length_of_sum(size + added)
     own_part, other_part = _length_of_sum(size) / whole, _length_of_sum(added) / whole
+    weights, best, kept = scratch.weights, scratch.ranking, 0
     mark(weights, story["keywords"], 1)
-    best, kept = np.empty(KEYWORDS + 1, np.int64), 0
     for turn in range(2 * KEYWORDS):  # The other's keywords, then those that only this story has.
         keyword = other["keywords"][turn] if turn < KEYWORDS else story["keywords"][turn - KEYWORDS] & FEATURE_MASK
         feature = keyword & FEATURE_MASK
         weight = (keyword >> FEATURE_BITS) * other_part + weights[feature] * own_part
         weights[feature] = 0
-        keyword, at = min(math.floor(weight + 0.5), UNIT) << FEATURE_BITS | feature, kept
         if weight >= 1:
-            while at and best[at - 1] < keyword:
-                best[at], at = best[at - 1], at - 1
-            best[at], kept = keyword, min(kept + 1, KEYWORDS)
+            keyword = min(math.floor(weight + 0.5), UNIT) << FEATURE_BITS | feature
+            kept = keep_highest(best, kept, KEYWORDS, keyword)
     for rank in range(KEYWORDS):
         story["keywords"][rank] = best[rank] if rank < kept else 0
 

@@ -5,7 +5,7 @@ from typing import Protocol
 import numpy as np
 from numpy.typing import NDArray
 
-from newsfold.stream.compiling import kernel
+from newsfold.stream.kernels.kernel import kernel
 from newsfold.stream.stories.matching import Scratch, absorb, compare, mark
 from newsfold.stream.stories.searching import neighbours
 from newsfold.stream.stories.window import Window
@@ -68,21 +68,21 @@ class Centroids:
         near = neighbours(window, scratch, window.stories_at(grown))
         rows, ranks = np.nonzero((near.similarities > threshold - NEARLY) & (near.slots != grown[:, None]))
         involved, ends = np.unique(np.concatenate([grown[rows], near.slots[rows, ranks]]), return_inverse=True)
-        self._steps, self._weights, self._threshold = window.stories_at(involved), scratch.weights, threshold
+        self._steps, self._scratch, self._threshold = window.stories_at(involved), scratch, threshold
         self.stories, self.first, self.second = self._steps["story"].copy(), ends[: len(rows)], ends[len(rows) :]
 
     def margins(self, first: Rows, second: Rows) -> NDArray[np.float64]:
         found = np.empty(len(first))
-        _pair_up(self._weights, self._steps, first, second, found, False)
+        _pair_up(self._scratch, self._steps, first, second, found, False)
         return found - self._threshold
 
     def absorb(self, into: Rows, others: Rows) -> None:
-        _pair_up(self._weights, self._steps, into, others, np.empty(0), True)
+        _pair_up(self._scratch, self._steps, into, others, np.empty(0), True)
 
 
-@kernel()
+@kernel
 def _pair_up(
-    weights: NDArray[np.uint16],
+    scratch: Scratch,
     steps: NDArray[np.void],
     first: Rows,
     second: Rows,
@@ -90,10 +90,11 @@ def _pair_up(
     merge: bool,
 ) -> None:
     """Compare each pair, or `merge` it."""
+    weights = scratch.weights
     for pair in range(len(first)):
         story, other = steps[first[pair]], steps[second[pair]]
         if merge:
-            absorb(weights, story, other, float(other["behind"]))
+            absorb(scratch, story, other, float(other["behind"]))
         else:
             mark(weights, story["keywords"], 1)
             similarities[pair] = compare(weights, story, other, float(abs(story["behind"] - other["behind"])))[1]

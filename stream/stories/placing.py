@@ -6,7 +6,7 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from newsfold.stream.compiling import kernel
+from newsfold.stream.kernels.kernel import kernel
 from newsfold.stream.stories.matching import Scratch, absorb, compare, mark
 from newsfold.stream.stories.searching import candidates
 from newsfold.stream.stories.window import (
@@ -47,7 +47,7 @@ def place(
     return placed
 
 
-@kernel()
+@kernel
 def _place(
     windows: tuple[Window, Window],
     scratch: Scratch,
@@ -77,7 +77,8 @@ def _place(
         for search in range(len(windows) * spellings.shape[1]):
             spelling, lane = divmod(search, len(windows))
             window = windows[lane]
-            for slot in candidates(window, scratch.votes, spellings[row, spelling], float(step["day"])):
+            for rank in range(candidates(window, scratch, spellings[row, spelling], float(step["day"]))):
+                slot = scratch.slots[rank]
                 story, age = window.steps[slot], steps_after(slot, window.span[END], len(window.steps))
                 between = age + story["behind"] if lane == home else math.inf
                 margin = compare(scratch.weights, step, story, between)[1] - threshold
@@ -88,7 +89,7 @@ def _place(
 
         if best_slot >= 0:
             story = windows[best_lane].steps[best_slot]
-            absorb(scratch.weights, step, story, story["behind"] + steps_back)
+            absorb(scratch, step, story, story["behind"] + steps_back)
             step["story"], step["replaces"] = story["story"], steps_back
         if best_slot < 0 or learn[row]:
             extend(windows[home], steps[row : row + 1])

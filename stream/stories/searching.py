@@ -6,8 +6,8 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from newsfold.stream.compiling import kernel
-from newsfold.stream.stories.matching import Scratch, compare, mark
+from newsfold.stream.kernels.kernel import kernel
+from newsfold.stream.stories.matching import Scratch, compare, keep_highest, mark
 from newsfold.stream.stories.window import (
     ALL_TIME,
     BUCKET_DEPTH,
@@ -45,7 +45,7 @@ def neighbours(window: Window, scratch: Scratch, sought: NDArray[np.void]) -> Ne
     return found
 
 
-@kernel()
+@kernel
 def _search(
     window: Window,
     scratch: Scratch,
@@ -58,7 +58,8 @@ def _search(
     for row in range(len(sought)):
         story = sought[row]
         mark(scratch.weights, keywords[row], 1)
-        for rank, slot in enumerate(candidates(window, scratch.votes, keywords[row], float(story["day"]))):
+        for rank in range(candidates(window, scratch, keywords[row], float(story["day"]))):
+            slot = scratch.slots[rank]
             other = window.steps[slot]
             between = abs(steps_after(slot, window.span[END], len(window.steps)) + other["behind"] - story["behind"])
             slots[row, rank] = slot
@@ -66,13 +67,11 @@ def _search(
         mark(scratch.weights, keywords[row], 0)
 
 
-@kernel()
-def candidates(
-    window: Window, votes: NDArray[np.uint32], keywords: NDArray[np.uint32], day: float
-) -> NDArray[np.int64]:
-    """The slots of the open stories that are listed under most of the first keywords."""
+@kernel
+def candidates(window: Window, scratch: Scratch, keywords: NDArray[np.uint32], day: float) -> int:
+    """Put in `scratch.slots` the open stories that are listed under most of the first keywords, and say how many."""
     _, replaced, buckets, span = window
-    slots, found = np.empty(SOUGHT_KEYWORDS * 3 * BUCKET_DEPTH, np.int64), 0
+    votes, slots, found = scratch.votes, scratch.slots, 0
     earlier, held = math.floor(day / PERIOD_DAYS - 0.5), span[END] - span[FIRST]
     for rank in range(SOUGHT_KEYWORDS if held > 0 else 0):
         keyword = keywords[rank]
@@ -84,14 +83,12 @@ def candidates(
                     slot = slots[found] = buckets[bucket, place] & SLOT_MASK
                     found += votes[slot] == 0 and not replaced[slot]
                     votes[slot] += 0 if replaced[slot] else vote
-    best, kept = np.empty(COMPARED_STORIES + 1, np.int64), 0
-    for index in range(found):
+    kept = 0
+    for index in range(found):  # The ranking grows over the slots that have been read.
         slot = slots[index]
-        ranked, at, votes[slot] = np.int64(votes[slot]) << SLOT_BITS | slot, kept, 0
+        ranked, votes[slot] = np.int64(votes[slot]) << SLOT_BITS | slot, 0
         if steps_after(slot, span[END], len(replaced)) < held:
-            while at and best[at - 1] < ranked:
-                best[at], at = best[at - 1], at - 1
-            best[at], kept = ranked, min(kept + 1, COMPARED_STORIES)
+            kept = keep_highest(slots, kept, COMPARED_STORIES, ranked)
     for rank in range(kept):
-        best[rank] &= SLOT_MASK
-    return best[:kept]
+        slots[rank] &= SLOT_MASK
+    return kept

@@ -5,11 +5,11 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from newsfold.stream.compiling import kernel
+from newsfold.stream.kernels.kernel import kernel
+from newsfold.stream.kernels.numbers import widen
 from newsfold.stream.text.counting import RARE, hashes
 from newsfold.stream.text.lexicon import FIRST_HAN, LAST_HAN
 from newsfold.stream.text.spans import NINE, ZERO
-from newsfold.stream.text.tokens import widen
 from newsfold.stream.text.words import Terms
 
 WORDS_READ = 150
@@ -60,7 +60,7 @@ def stems_of(terms: Terms) -> Stems:
     return Stems(bounds, *whole[:, : bounds[-1]], *real[:, : bounds[-1]])
 
 
-@kernel(allocates=False)
+@kernel
 def _fill(
     text: NDArray[np.uint32],
     word_bounds: NDArray[np.int32],
@@ -114,11 +114,11 @@ def _fill(
         bounds[row + 1] = size
 
 
-@kernel(inline=True)
+@kernel
 def _is_digit(point: int) -> bool:
     return ZERO <= point <= NINE
 
 
-@kernel(inline=True)
+@kernel
 def _is_syllable(point: int) -> bool:
     return FIRST_HAN <= point <= LAST_HAN or _FIRST_HANGUL <= point <= _LAST_HANGUL

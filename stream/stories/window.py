@@ -10,9 +10,9 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from newsfold.stream.compiling import kernel
+from newsfold.stream.kernels.kernel import kernel
+from newsfold.stream.kernels.numbers import scramble
 from newsfold.stream.stories.steps import FEATURE_MASK, STEP
-from newsfold.stream.text.kernels import scramble
 
 LIVE, BACKFILL = 0, 1  # The two windows. An article may join a story of either.
 
@@ -60,24 +60,24 @@ class Window(NamedTuple):
         return stories
 
 
-@kernel(inline=True)
+@kernel
 def key_of(keyword: int, period: int) -> int:
     return scramble(period * (FEATURE_MASK + 1) + (keyword & FEATURE_MASK))
 
 
-@kernel(inline=True)
+@kernel
 def locate(key: int, buckets: int) -> tuple[int, int]:
     """A key's bucket, and the tag that tells its postings from most others there."""
     return key >> 31 & buckets - 1, key >> 56 & 0xFF or 1
 
 
-@kernel(inline=True)
+@kernel
 def steps_after(slot: int, end: int, size: int) -> int:
     """How many steps have come since the one in `slot`."""
     return (end - 1 - slot) % size
 
 
-@kernel()
+@kernel
 def extend(window: Window, steps: NDArray[np.void]) -> None:
     """Append steps, over the oldest."""
     ring, replaced, buckets, span = window

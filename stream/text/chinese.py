@@ -1,10 +1,9 @@
 """jieba's segmentation, compiled: the likeliest route through the dictionary, then Viterbi over what is left."""
 
 import numpy as np
-from numba.extending import register_jitable
 from numpy.typing import NDArray
 
-from newsfold.stream.compiling import kernel
+from newsfold.stream.kernels.kernel import kernel
 from newsfold.stream.text.lexicon import (
     FIRST_HAN,
     HAS_LONGER,
@@ -40,12 +39,12 @@ def new_walks() -> NDArray[np.int64]:
     return np.empty((4, _STRETCH), np.int64)
 
 
-@kernel(inline=True)
+@kernel
 def is_han(point: int) -> bool:
     return FIRST_HAN <= point <= LAST_HAN
 
 
-@kernel(allocates=False)
+@kernel
 def look_up(
     trie: NDArray[np.int64], text: NDArray[np.uint32], route: NDArray[np.int64], walking: NDArray[np.int64]
 ) -> None:
@@ -84,13 +83,13 @@ def look_up(
             walks = going
 
 
-@register_jitable
+@kernel
 def _through(node: int, rest: int, length: int) -> int:
     """Ranks a route that starts with this word: by cost, and the longer word on a tie."""
     return (cost_of(node) + rest << 7 | 127 - length) if cost_of(node) != NO_WORD else _NEVER
 
 
-@kernel(allocates=False)
+@kernel
 def find_route(lexicon: Lexicon, text: NDArray[np.uint32], start: int, end: int, route: NDArray[np.int64]) -> int:
     """After `look_up`, find the cheapest way from each character to `end`, and return its cost from `start`."""
     trie, beyond = lexicon.trie, _NEVER >> 7
@@ -119,7 +118,7 @@ def find_route(lexicon: Lexicon, text: NDArray[np.uint32], start: int, end: int,
     return rest_1
 
 
-@kernel(inline=True)
+@kernel
 def segment(lexicon: Lexicon, text: NDArray[np.uint32], start: int, end: int, route: NDArray[np.int64]) -> None:
     """Split a run of Han characters, letters and digits. Stepping from `start` by LENGTH visits its words."""
     find_route(lexicon, text, start, end, route)
@@ -135,7 +134,7 @@ def segment(lexicon: Lexicon, text: NDArray[np.uint32], start: int, end: int, ro
         at = stop if stop > at else at + route[at, LENGTH]
 
 
-@kernel(inline=True)
+@kernel
 def _is_word(trie: NDArray[np.int64], text: NDArray[np.uint32], start: int, end: int) -> bool:
     slot = ROOT
     for at in range(start, end):
@@ -145,12 +144,12 @@ def _is_word(trie: NDArray[np.int64], text: NDArray[np.uint32], start: int, end:
     return bool(cost_of(trie[slot]) != NO_WORD)
 
 
-@register_jitable
+@kernel
 def _better(first: float, first_state: int, second: float, second_state: int) -> tuple[float, int]:
     return (first, first_state) if first >= second else (second, second_state)
 
 
-@kernel(allocates=False)
+@kernel
 def _guess_words(lexicon: Lexicon, text: NDArray[np.uint32], start: int, end: int, route: NDArray[np.int64]) -> None:
     """Find words that the dictionary lacks, mostly names, in a run of lone characters. Ties go as in jieba."""
     first, step, emit = lexicon.starts, lexicon.steps, lexicon.emissions

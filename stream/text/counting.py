@@ -5,9 +5,9 @@ import math
 import numpy as np
 from numpy.typing import NDArray
 
-from newsfold.stream.compiling import kernel
+from newsfold.stream.kernels.kernel import kernel
+from newsfold.stream.kernels.numbers import scramble
 from newsfold.stream.text.fold import KIND_MASK, KIND_SHIFT, POINT_MASK, ROUGH, SILENT, TABLE
-from newsfold.stream.text.kernels import scramble
 from newsfold.stream.text.lexicon import COST_UNIT
 from newsfold.stream.text.spans import SCRIPTS, find_words
 
@@ -33,7 +33,7 @@ def fold_texts(
     return folded[: _fold(TABLE, points, folded, ends, rough)], ends, rough
 
 
-@kernel()
+@kernel
 def _fold(
     table: NDArray[np.uint32],
     points: NDArray[np.uint32],
@@ -53,7 +53,7 @@ def _fold(
     return size
 
 
-@kernel(inline=True)
+@kernel
 def hashes(text: NDArray[np.uint32], start: int, end: int) -> tuple[int, int]:
     """An odd hash of a word, and its feature, which a plural shares with its singular."""
     whole = stem = 0
@@ -63,7 +63,7 @@ def hashes(text: NDArray[np.uint32], start: int, end: int) -> tuple[int, int]:
     return whole | 1, (stem if plural else whole) >> 64 - FEATURE_BITS & (1 << FEATURE_BITS) - 1
 
 
-@kernel(inline=True)
+@kernel
 def _slot_of(listed: NDArray[np.int64], word: int) -> int:
     slot = word >> 36 & len(listed) - 1
     while listed[slot] != 0 and listed[slot] != word:
@@ -81,7 +81,7 @@ def list_words(
     return listed, by_slot
 
 
-@kernel()
+@kernel
 def _list(
     text: NDArray[np.uint32],
     ends: NDArray[np.int64],
@@ -95,7 +95,7 @@ def _list(
         listed[slot], by_slot[slot] = key, priors[word]
 
 
-@kernel(allocates=False)
+@kernel
 def _drop_stop_words(
     listed: NDArray[np.int64],
     listed_priors: NDArray[np.float32],
@@ -116,7 +116,7 @@ def _drop_stop_words(
     return kept
 
 
-@kernel(allocates=False)
+@kernel
 def _sort_by_digit(keys: NDArray[np.int64], into: NDArray[np.int64], shift: int, tally: NDArray[np.int32]) -> None:
     for digit in range(len(tally)):
         tally[digit] = 0
@@ -146,7 +146,7 @@ def count_words(
     return counts[: bounds[-1]].copy(), features[: bounds[-1]].copy(), bounds, mentions[: bounds[-1]].copy()
 
 
-@kernel(allocates=False)
+@kernel
 def _count(
     scripts: NDArray[np.uint8],
     listed: NDArray[np.int64],
@@ -183,6 +183,6 @@ def _count(
         bounds[row + 1] = size
 
 
-@kernel(inline=True)
+@kernel
 def _guess_prior(cost: int) -> float:
     return min(max(_TYPICAL_LENGTH * math.exp(-cost / COST_UNIT), RARE), COMMON) if cost else RARE

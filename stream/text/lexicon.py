@@ -12,9 +12,9 @@ from typing import Any, NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from newsfold.stream.compiling import kernel
+from newsfold.stream.kernels.kernel import kernel
+from newsfold.stream.kernels.numbers import scramble
 from newsfold.stream.text.fold import POINT_MASK, TABLE, code_points
-from newsfold.stream.text.kernels import scramble
 
 LONGEST_WORD = 64  # Characters. The limit keeps segmentation linear whatever the dictionary holds.
 FIRST_HAN, LAST_HAN = 0x4E00, 0x9FD5  # The range that jieba segments.
@@ -71,17 +71,17 @@ def jieba_lexicon(extra_characters: int = 0) -> Lexicon:
     )
 
 
-@kernel(inline=True)
+@kernel
 def key_of(parent: int, point: int) -> int:
     return parent << 17 | point & 0x1FFFF
 
 
-@kernel(inline=True)
+@kernel
 def first_slot(key: int, size: int) -> int:
     return scramble(key) >> 38 & size - 1
 
 
-@kernel(inline=True)
+@kernel
 def slot_of(trie: NDArray[np.int64], parent: int, point: int) -> int:
     """Where the node that follows `parent` by `point` is, or the empty slot where it would be."""
     key = key_of(parent, point)
@@ -91,12 +91,12 @@ def slot_of(trie: NDArray[np.int64], parent: int, point: int) -> int:
     return slot
 
 
-@kernel(inline=True)
+@kernel
 def cost_of(node: int) -> int:
     return node >> 1 & _COST_MASK
 
 
-@kernel()
+@kernel
 def insert(trie: NDArray[np.int64], word: NDArray[np.uint32], cost: int, overrule: bool) -> None:
     """Add a word. One that is there already keeps the lower cost, unless this one is to `overrule` it."""
     slot = ROOT
@@ -110,7 +110,7 @@ def insert(trie: NDArray[np.int64], word: NDArray[np.uint32], cost: int, overrul
         trie[slot] += (cost - known) << 1
 
 
-@kernel()
+@kernel
 def _insert_all(
     trie: NDArray[np.int64], points: NDArray[np.uint32], spans: NDArray[np.int64], costs: NDArray[np.int64]
 ) -> None:

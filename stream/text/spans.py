@@ -5,7 +5,7 @@ import unicodedata
 import numpy as np
 from numpy.typing import NDArray
 
-from newsfold.stream.compiling import kernel
+from newsfold.stream.kernels.kernel import kernel
 from newsfold.stream.text import chinese, fold
 from newsfold.stream.text.lexicon import FIRST_HAN, LAST_HAN, LONGEST_WORD, Lexicon
 
@@ -51,7 +51,7 @@ def split_chinese(lexicon: Lexicon, texts: NDArray[np.uint32], ends: NDArray[np.
     return splits
 
 
-@kernel(allocates=False)
+@kernel
 def _split_chinese(
     lexicon: Lexicon,
     scripts: NDArray[np.uint8],
@@ -80,7 +80,7 @@ def _split_chinese(
             at = end + 1
 
 
-@kernel(allocates=False)
+@kernel
 def find_words(
     scripts: NDArray[np.uint8], text: NDArray[np.uint32], splits: NDArray[np.int32], words: NDArray[np.int64]
 ) -> int:
@@ -110,7 +110,7 @@ def find_words(
     return found
 
 
-@kernel(inline=True)
+@kernel
 def _is_inside_number(text: NDArray[np.uint32], at: int) -> bool:
     separates = text[at] == _STOP or text[at] == _COMMA
     return bool(separates and ZERO <= text[at - 1] <= NINE and ZERO <= text[at + 1] <= NINE)

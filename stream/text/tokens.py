@@ -4,14 +4,14 @@ No word segmenter is needed, and no Python object is made for a token.
 """
 
 import unicodedata
-from collections.abc import Callable, Sequence
-from typing import NamedTuple, cast
+from collections.abc import Sequence
+from typing import NamedTuple
 
 import numpy as np
-from numba.extending import register_jitable
 from numpy.typing import NDArray
 
-from newsfold.stream.compiling import kernel
+from newsfold.stream.kernels.kernel import kernel
+from newsfold.stream.kernels.numbers import fold_in, widen
 from newsfold.stream.text import fold
 from newsfold.stream.text.fold import DIGIT, GAP, KIND_MASK, KIND_SHIFT, LETTER, POINT_MASK, SILENT
 
@@ -25,13 +25,9 @@ CAPITALIZED = 4
 HASH_SHIFT = 3
 
 SMALL_WORD_LETTERS = 3
-_GOLDEN = 0x1E3779B97F4A7C15
 _COMMA, _HYPHEN, _COLON = map(ord, ",-:")  # In ASCII they run: , - . / the digits :
 _HANGUL = slice(0xAC00, 0xD7A4)
 _THAI_LAO_MYANMAR_KHMER = (*range(0x0E00, 0x0F00), *range(0x1000, 0x10A0), *range(0x1780, 0x1800))
-
-# In a kernel, `int(x)` would keep x's width. This widens it, and type checkers see a plain int.
-widen = cast("Callable[[object], int]", np.int64)
 
 
 def _token_table() -> NDArray[np.uint32]:
@@ -87,7 +83,7 @@ def _split_all(texts: Sequence[str]) -> tuple[Tokens, NDArray[np.bool_]]:
     return Tokens(tokens[: bounds[-1]], bounds, checks), rough
 
 
-@kernel()
+@kernel
 def _split(
     points: NDArray[np.uint32],
     table: NDArray[np.uint32],
@@ -107,12 +103,12 @@ def _split(
             kind = first >> KIND_SHIFT & KIND_MASK
             if kind in (GAP, SILENT):
                 continue
-            digest, letters = absorb(0, first & POINT_MASK), 1
+            digest, letters = fold_in(0, first & POINT_MASK), 1
             while kind != fold.SIGN and at < end:
                 entry = _entry(points, table, at)
                 following, point = entry >> KIND_SHIFT & KIND_MASK, entry & POINT_MASK
                 if following == LETTER or following == DIGIT:  # noqa: SIM109 (a tuple is slower here)
-                    digest, letters = absorb(digest, point), letters + 1
+                    digest, letters = fold_in(digest, point), letters + 1
                 elif (
                     kind == DIGIT
                     and _COMMA <= point <= _COLON
@@ -120,7 +116,7 @@ def _split(
                     and _is_digit(points, table, at + 1, end)
                 ):
                     if point != _COMMA:  # 1,200 is 1200, but 1.2, 1/2 and 1:2 are not 12.
-                        digest = absorb(digest, point)
+                        digest = fold_in(digest, point)
                 elif following != SILENT:
                     break
                 flags |= entry
@@ -131,26 +127,20 @@ def _split(
         bounds[text + 1], checks[text], rough[text] = count, check, flags & fold.ROUGH != 0
 
 
-@kernel(inline=True)
-def absorb(digest: int, value: int) -> int:
-    """Add `value` to a 64-bit hash. The arithmetic is unsigned, as numba leaves signed overflow undefined."""
-    return widen((np.uint64(digest) + np.uint64(value)) * np.uint64(_GOLDEN))
-
-
-@kernel(inline=True)
+@kernel
 def _entry(points: NDArray[np.uint32], table: NDArray[np.uint32], at: int) -> int:
     # Unsigned indices spare numba's check for negative ones.
     return widen(table[min(points[np.uint64(at)], np.uint32(fold.TABLE_SIZE - 1))])
 
 
-@register_jitable
+@kernel
 def _is_digit(points: NDArray[np.uint32], table: NDArray[np.uint32], at: int, end: int) -> bool:
     return at < end and _entry(points, table, at) >> KIND_SHIFT & KIND_MASK == DIGIT
 
 
-@register_jitable
+@kernel
 def _token(digest: int, kind: int, letters: int, first: int) -> int:
     word = WORD if letters > SMALL_WORD_LETTERS else SMALL_WORD
     token_class = word if kind == LETTER else NUMBER if kind == DIGIT else SIGN
-    mixed = absorb(0, digest ^ digest >> 29) >> 32
+    mixed = fold_in(0, digest ^ digest >> 29) >> 32
     return mixed << HASH_SHIFT | (CAPITALIZED if first & fold.CAPITAL else 0) | token_class

@@ -86,7 +86,7 @@ def odd_lines(rng, count):
 def test_arbitrary_input_keeps_kernels_in_bounds_and_loses_no_row(newsfold, tmp_path, request, flags):
     lines = [json.dumps({"text": REPORT}).encode(), *odd_lines(random.Random(6), 1500)]
     (tmp_path / "a.jsonl").write_bytes(b"\n".join(lines))
-    # numba's cache does not tell checked kernels from unchecked ones, so these get a folder of their own.
+    # The cache does not tell checked kernels from unchecked ones, so these get a folder of their own.
     checked = {"NUMBA_BOUNDSCHECK": "1", "NUMBA_CACHE_DIR": str(request.config.cache.mkdir("checked-kernels"))}
     rows = newsfold("cluster", "a.jsonl", "--annotate", *flags, status=3, **checked)
     assert len(rows) == len(lines)

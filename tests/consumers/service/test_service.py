@@ -80,8 +80,7 @@ def test_an_article_too_large_for_the_operators_topic_is_rejected_alone(site):
 
 
 def test_with_nowhere_to_keep_the_kernels_one_line_names_the_remedy(site, monkeypatch):
-    monkeypatch.setenv("NUMBA_CACHE_LOCATOR_CLASSES", "UserProvidedCacheLocator")
-    monkeypatch.delenv("NUMBA_CACHE_DIR", raising=False)
+    monkeypatch.setenv("NUMBA_CACHE_DIR", "/dev/null/kernels")
     assert "NUMBA_CACHE_DIR" in newsfold("cluster", "-", input=json_lines([report("a")]), status=1).stderr
     assert "NUMBA_CACHE_DIR" in newsfold(*site.service().command()[1:], status=1, timeout=60).stderr
 
