@@ -13,6 +13,7 @@ from newsfold.stream.copies.titles import title_parts
 HOUR = 3_600_000
 DRAWN_FROM = 4000  # Articles of a corpus.
 BYTES_A_WORD = 7
+HEADLINE_ONLY_SHARE, SNIPPET_WORDS = 0.4, (15, 60)
 # A word with what follows it. Two Han characters stand for one.
 _WORD = re.compile(r"(?:[\u4e00-\u9fff]{1,2}|[^\W\u4e00-\u9fff]+(?:[.,]\d+)*)\W*")
 _SENTENCE_END = re.compile(r"[.!?]\W*\s$|[。！？]")
@@ -32,6 +33,13 @@ def first_sentence(text: str) -> str:
     start = words(text[:700])[:35]
     ends = (at + 1 for at, word in enumerate(start) if at >= 7 and _SENTENCE_END.search(word))
     return "".join(start[: next(ends, len(start))])
+
+
+def shorten(articles: Sequence[Article], seed: str) -> list[Article]:
+    """A corpus as a headline feed would send it. `extra_pairs.tsv` has verdicts on the very texts that this makes."""
+    chance = random.Random(seed)
+    lengths = (0 if chance.random() < HEADLINE_ONLY_SHARE else chance.randint(*SNIPPET_WORDS) for _ in articles)
+    return [replace(article, text=cut(article.text, length)) for article, length in zip(articles, lengths, strict=True)]
 
 
 class Editor:

@@ -16,27 +16,20 @@ from benchmarks.baselines import print_row
 from benchmarks.labelled_pairs import Pair, print_header, score
 from newsfold.stream.copies.trees import DEPTH, FORKS, SHIPPED, TREE, Trees
 from newsfold.stream.copies.verdict import CUTS
-from training.table import EXTRA, LABELLED, SHORTENED, TABLE, feature_names
+from training.table import EXTRA, LABELLED, TABLE, feature_names
 
-# More of one of these never makes a copy less likely, or more likely. That holds on news unlike the table's too.
-FOR = ("overlap", "containment", "likeness", "same_figures", "least_in_other", "most_in_other")
-AGAINST = (
-    *("hours", "boilerplate", "changed_figures", "changed_share", "swapped_subjects", "swapped_names"),
-    *("swapped_topics", "negations", "least_own_numbers", "least_own_subjects"),
-)
-ROUNDS = 400
-WEIGHTS, INVENTED_WEIGHT = {LABELLED: 1, EXTRA: 1, SHORTENED: 0.2}, 0.06
+ROUNDS = 700
+WEIGHTS, INVENTED_WEIGHT = {LABELLED: 2, EXTRA: 1}, 0.2
+UNCLEAR_WEIGHT = 0.5  # Times that.
 PARAMETERS = {
-    "objective": "binary",
-    "learning_rate": 0.1,
+    "objective": "cross_entropy",
+    "learning_rate": 0.08,
     "extra_trees": True,  # Random thresholds make the sum smoother, which carries over to other news.
     "max_depth": DEPTH,
     "num_leaves": 32,
     "min_data_in_leaf": 15,
     "lambda_l2": 10,
     "feature_fraction": 0.3,
-    "monotone_constraints_method": "intermediate",
-    "monotone_penalty": 2.5,  # A constrained split near the root would tie down the whole tree.
     "max_bin": 63,
     "use_missing": False,
     "deterministic": True,
@@ -48,10 +41,8 @@ PARAMETERS = {
 
 def fit(table: pd.DataFrame) -> NDArray[np.void]:
     rows = table[table["ruling"].isna()]
-    directions = [(name in FOR) - (name in AGAINST) for name in feature_names(table)]
-    weights = rows["kind"].map(WEIGHTS).fillna(INVENTED_WEIGHT)
-    data = lightgbm.Dataset(_values(rows), rows["is_copy"], weight=weights)
-    booster = lightgbm.train(PARAMETERS | {"monotone_constraints": directions}, data, ROUNDS)
+    weights = rows["kind"].map(WEIGHTS).fillna(INVENTED_WEIGHT) * np.where(_is_unclear(rows), UNCLEAR_WEIGHT, 1)
+    booster = lightgbm.train(PARAMETERS, lightgbm.Dataset(_values(rows), rows["copy"], weight=weights), ROUNDS)
     found = booster.dump_model()["tree_info"]
     trees = np.zeros(len(found), TREE)
     for tree, described in zip(trees, found, strict=True):
@@ -69,17 +60,16 @@ def _fill(tree: np.void, node: dict[str, Any], place: int) -> None:
     _fill(tree, node.get("right_child", node), 2 * place + 2)
 
 
+def _is_unclear(rows: pd.DataFrame) -> pd.Series:
+    return ~rows["copy"].isin([0, 1])
+
+
 def _values(rows: pd.DataFrame) -> NDArray[np.float32]:
     return np.ascontiguousarray(rows[feature_names(rows)], np.float32)
 
 
 def probabilities(trees: NDArray[np.void], rows: pd.DataFrame) -> pd.Series:
     return rows["ruling"].fillna(pd.Series(Trees(trees).probability(_values(rows)), rows.index))
-
-
-def held_out(table: pd.DataFrame) -> dict[str, NDArray[np.void]]:
-    """For each corpus, a judge that has seen nothing of it."""
-    return {corpus: fit(table[table["corpus"] != corpus]) for corpus in table["corpus"].unique()}
 
 
 @click.command(help=__doc__)
@@ -91,14 +81,14 @@ def main(path: Path, output: Path) -> None:
         np.save(file, fit(table))
     if table["corpus"].nunique() == 1:
         return
-    scored = table[table["kind"] == LABELLED]
-    found = pd.concat(probabilities(trees, scored[scored["corpus"] == name]) for name, trees in held_out(table).items())
-    pairs = [Pair(name, "", "", is_copy) for name, is_copy in zip(scored["corpus"], scored["is_copy"], strict=True)]
+    scored = table[(table["kind"] == LABELLED) & ~_is_unclear(table)]
+    found = pd.concat(probabilities(fit(table[table["corpus"] != name]), own) for name, own in scored.groupby("corpus"))
+    pairs = [Pair(name, "", "", copy == 1) for name, copy in zip(scored["corpus"], scored["copy"], strict=True)]
     print_header()
     for strictness, cut in CUTS.items():
         print_row(f"Each pair alone, {strictness}", score(pairs, found[scored.index] >= cut))
     print("\n| Probability | Pairs | Share that are copies |\n|---|---|---|")
-    for band, verdicts in scored["is_copy"].groupby(pd.cut(found, np.linspace(0, 1, 6), include_lowest=True)):
+    for band, verdicts in scored["copy"].groupby(pd.cut(found, np.linspace(0, 1, 6), include_lowest=True)):
         print_row(f"Up to {band.right:.1f}", [len(verdicts), verdicts.mean()])
 
 

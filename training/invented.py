@@ -84,6 +84,12 @@ def flash(e: Editor) -> Group:
     return [replace(report, text=dateline + report.text), replace(report, title=title, text=line)]
 
 
+def headline_flash(e: Editor) -> Group:
+    """A report's first words, sent as a headline alone."""
+    report = e.article(60, 400)
+    return [report, Article("", cut(first_sentence(report.text), e.length(13, 18)), "", 0)]
+
+
 def republished_later(e: Editor) -> Group:
     report = e.article(150, 800)
     return [report, e.later(e.retouched(report), 30, 2000)]
@@ -248,7 +254,7 @@ INVENTIONS = (
     *(Invention(make, 1, 0.25) for make in (cut_short, rewrapped, retouched, flash)),
     Invention(corrected, 1, 0.4, times=2),
     *(Invention(make, 1, 0.25) for make in (republished_later, copy_among_pages)),
-    *(Invention(make, 1) for make in (spun, retitled, headline_dressed, headline_padded)),
+    *(Invention(make, 1) for make in (spun, retitled, headline_flash, headline_dressed, headline_padded)),
     *(Invention(make, 0, 0.25) for make in (digest, other_name, other_figures)),
     *(Invention(make, 0) for make in (one_headline, other_caption)),
     *(Invention(make, 0) for make in (next_instalment, headline_changed, other_flash)),

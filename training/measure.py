@@ -6,7 +6,6 @@ A labelled pair is measured as it is in service, among the other candidates that
 """
 
 import math
-import random
 from collections import defaultdict
 from collections.abc import Sequence
 from datetime import datetime
@@ -16,7 +15,6 @@ import click
 import numpy as np
 import pandas as pd
 
-from benchmarks.labelled_pairs import Pair, read_pairs
 from newsfold.stream.articles.article import Article
 from newsfold.stream.articles.decode import Decoder
 from newsfold.stream.articles.settings import InputSettings
@@ -26,16 +24,14 @@ from newsfold.stream.copies.features import features
 from newsfold.stream.copies.pairs import Pairs
 from newsfold.stream.copies.settings import CopySettings
 from newsfold.stream.copies.text import TextSimilarity
+from training.editing import shorten
 from training.invented import invent
-from training.shortened import plain_verdicts, shorten
-from training.table import EXTRA, EXTRA_PAIRS, LABELLED, SHORTENED, TABLE
+from training.table import EXTRA, EXTRA_PAIRS, LABELLED, TABLE
 
 Group = list[bytes]  # The sketches of a pair, and then of the first one's other candidates.
 
-# From each corpus:
-INVENTED_OF_EACH_KIND = 90
-SHORTENED_TRIED, MOST_SHORTENED = 12_000, 600
-LEAST_ALIKE = 0.45  # A shortened pair with less in common teaches nothing.
+INVENTED_OF_EACH_KIND = 60  # From each corpus that has pairs to score.
+COPY = {"copy": 1.0, "unclear": 0.5}
 FILE = click.Path(exists=True, dir_okay=False, path_type=Path)
 SIMILARITY = TextSimilarity(CopySettings())
 
@@ -57,36 +53,24 @@ class Indexed:
         return [self.bodies[place] for place in (later, earlier, *self.met[later] - {earlier})]
 
 
-def measure_corpus(name: str, articles: list[Article], labelled: dict[str, list[Pair]]) -> pd.DataFrame:
-    indexed, places = Indexed(articles), {article.id: place for place, article in enumerate(articles)}
-    examples = [
-        (kind, pair.is_copy, indexed.group(*sorted((places[pair.a], places[pair.b]), reverse=True)))
-        for kind, pairs in labelled.items()
-        for pair in pairs
-        if pair.a in places and pair.b in places
-    ]
-    examples += _shortened(name, articles, indexed)
-    for kind, is_copy, group in invent(articles, name, INVENTED_OF_EACH_KIND):
-        examples.append((kind, is_copy, SIMILARITY.sketch(group, [0] * len(group)).bodies))
+def measure_corpus(name: str, articles: list[Article], labelled: pd.DataFrame) -> pd.DataFrame:
+    places, examples = {article.id: place for place, article in enumerate(articles)}, []
+    for is_shortened, rows in labelled.groupby(labelled["form"] == "shortened"):
+        indexed = Indexed(shorten(articles, name) if is_shortened else articles)
+        examples += [
+            (kind, COPY.get(verdict, 0.0), indexed.group(*sorted((places[a], places[b]), reverse=True)))
+            for kind, a, b, verdict in rows[["kind", "a", "b", "verdict"]].itertuples(index=False)
+            if a in places and b in places
+        ]
+    for kind, is_copy, group in invent(articles, name, INVENTED_OF_EACH_KIND * any(labelled["kind"] == LABELLED)):
+        examples.append((kind, float(is_copy), SIMILARITY.sketch(group, [0] * len(group)).bodies))
 
     kinds, verdicts, groups = zip(*examples, strict=True)
     pairs = _compare(groups)
     settled = guarantees.settle(pairs, np.ones(len(groups), np.bool_))
     ruling = np.where(settled == guarantees.UNSETTLED, np.nan, np.isin(settled, guarantees.JOINING))
-    columns = {"corpus": name, "kind": kinds, "is_copy": verdicts, "ruling": ruling}
+    columns = {"corpus": name, "kind": kinds, "copy": verdicts, "ruling": ruling}
     return pd.DataFrame(columns | features(pairs))
-
-
-def _shortened(name: str, articles: list[Article], whole: Indexed) -> list[tuple[str, bool, Group]]:
-    short = Indexed(shorten(articles, name))
-    ends = [(later, earlier) for later, met in enumerate(short.met) for earlier in sorted(met)]
-    ends = random.Random(name).sample(ends, min(len(ends), SHORTENED_TRIED))
-    if not ends:
-        return []
-    alike = _compare([short.group(*pair) for pair in ends])
-    copies, others = plain_verdicts(_compare([whole.group(*pair) for pair in ends]))
-    telling = np.flatnonzero((copies | others) & (np.maximum(alike.headline_match, alike.overlap) >= LEAST_ALIKE))
-    return [(SHORTENED, copies[at], short.group(*ends[at])) for at in telling[:MOST_SHORTENED]]
 
 
 def _compare(groups: Sequence[Group]) -> Pairs:
@@ -118,14 +102,13 @@ def read_corpus(path: Path, before: datetime | None) -> list[Article]:
 def main(
     pairs_file: Path, corpora: tuple[Path, ...], extra: Path, output: Path, reserve: list[tuple[str, datetime]]
 ) -> None:
+    files = {LABELLED: pairs_file, EXTRA: extra}
+    pairs = pd.concat(pd.read_table(path, dtype=str, na_filter=False).assign(kind=kind) for kind, path in files.items())
+    pairs = pairs.reindex(columns=["corpus", "kind", "a", "b", "verdict", "form"])
     tables = [
-        measure_corpus(
-            path.stem,
-            read_corpus(path, dict(reserve).get(path.stem)),
-            {LABELLED: pairs, EXTRA: read_pairs(extra, [path])},
-        )
+        measure_corpus(path.stem, read_corpus(path, dict(reserve).get(path.stem)), own)
         for path in corpora
-        if (pairs := read_pairs(pairs_file, [path]))
+        if len(own := pairs[pairs["corpus"] == path.stem])
     ]
     if not tables:
         raise click.UsageError("The pairs file names none of these corpora.")

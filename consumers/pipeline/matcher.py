@@ -18,6 +18,7 @@ from newsfold.state.namespace import Namespace
 from newsfold.state.partitions import Span
 from newsfold.stream.copies.chains import SURE, Joined, Pair, borne_out
 from newsfold.stream.copies.forest import Forest
+from newsfold.stream.copies.pairs import distinct
 from newsfold.stream.copies.relations import Relation
 from newsfold.stream.copies.similarity import Similarity
 
@@ -64,7 +65,8 @@ class Matcher:
         if not len(candidates.pairs):
             return []
         refs, sketches = list(candidates.sketches), list(candidates.sketches.values())
-        relations, evidence = self._similarity.judge([sketch.body for sketch in sketches], candidates.pairs)
+        bodies = [sketch.body for sketch in sketches]
+        relations, evidence = self._similarity.judge(bodies, candidates.pairs, explaining=False)
         linked = relations != Relation.APART
         table = np.column_stack([candidates.pairs[linked], relations[linked], evidence[linked, 0]])
         joined = list(map(Joined._make, table.tolist()))
@@ -91,7 +93,8 @@ class Matcher:
             bodies.append(sketch.body)
 
         def strengths(pairs: list[Pair]) -> list[int]:
-            return list(self._similarity.judge(bodies, np.array(pairs, np.int64)).evidence[:, 0].tolist())
+            verdicts = self._similarity.judge(bodies, np.array(pairs, np.int64), explaining=False)
+            return list(verdicts.evidence[:, 0].tolist())
 
         return borne_out(joined, {stored[id]: places[ref] for id, ref in shown.items() if ref in places}, strengths)
 
@@ -123,12 +126,12 @@ class Matcher:
         return {bytes.fromhex(record.content.ref): record.cluster for record in found}
 
     def _gather(self, sketches: Sketches, owners: Positions, met: Refs, leaving: Collection[bytes]) -> Candidates:
-        distinct, which = np.unique(met, return_inverse=True)
-        refs: list[bytes] = distinct.view("V8").tolist()
+        numbers = distinct(met)
+        refs: list[bytes] = numbers.view("V8").tolist()
         known = sketches | self.sketches.fetch([ref for ref in refs if ref not in sketches and ref not in leaving])
         places = dict(zip(known, itertools.count()))
-        others = np.array([places.get(ref, -1) for ref in refs], np.int64)[which]
-        codes = np.unique((owners * len(known) + others)[(others >= 0) & (others != owners)])
+        others = np.array([places.get(ref, -1) for ref in refs], np.int64)[numbers.searchsorted(met)]
+        codes = distinct((owners * len(known) + others)[(others >= 0) & (others != owners)])
         return Candidates(known, np.stack(np.divmod(codes, max(len(known), 1)), axis=1))
 
 

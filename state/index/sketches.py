@@ -54,6 +54,8 @@ class SketchStore:
                 FORGET(self._client, shard, [part for ref in some for part in (ref, str(sketches[ref].stored_at))])
 
     def _by_shard(self, refs: Iterable[bytes]) -> Iterable[tuple[str, list[bytes]]]:
+        if len(self._shards) == 1:
+            return [(self._shards[0], list(refs))]
         groups: list[list[bytes]] = [[] for _ in self._shards]
         for ref in refs:
             groups[ref[0] % len(groups)].append(ref)

@@ -4,7 +4,7 @@
     headline  its tokens, cut to 16 bits
     lead      the first tokens of the text, likewise
     figures   for each of the first numbers: a hash of the two tokens before it, and a hash of its value
-    sample    the text's lowest shingle hashes, as ranks, in the order of the text
+    sample    the text's lowest shingle hashes in the order of the text: each a rank, with QUOTED in its lowest bit
 
 An article that is only a headline has the headline's core for its text. A change here, or in how the cells are
 computed, changes the stored format.
@@ -22,7 +22,7 @@ PAGE = 8  # A hash of its URL.
 DIGEST = 10  # A hash of its headline and whole text.
 
 HALF_WORDS = 4  # The text's length, up to the most that a cell holds.
-CEILING = 5  # The sample has every shingle whose rank is at most this.
+CEILING = 5  # The sample has every shingle whose cell is at most this.
 KIND = 6
 SITE = 7  # A hash of its source. Zero is none.
 # Hashes of the words of the headline's core, and of a text that ends within the lead. Zero is none.
@@ -40,13 +40,14 @@ HEADER_CELLS = 19
 WITH_TEXT = 256
 HEADLINE_ONLY = 257
 
+QUOTED = 1  # Two write-ups of one statement share what they quote, and copies share the rest too.
 CELL_VALUES = 1 << 16
 EARLIEST_MINUTE = -(1 << 30)  # Before the year 1, counted from 1970.
 
 HEADLINE_TOKENS = 40
 LEAD_TOKENS = 88
-FIGURES = 20
-SAMPLE_AIM = 104
+FIGURES = 12
+SAMPLE_AIM = 144
 SAMPLE_LIMIT = 2 * SAMPLE_AIM
 MOST_CELLS = HEADER_CELLS + HEADLINE_TOKENS + LEAD_TOKENS + 2 * FIGURES + SAMPLE_LIMIT
 

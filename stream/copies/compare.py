@@ -18,6 +18,7 @@ from newsfold.stream.kernels.numbers import widen
 STRANGER_FIT = 0.3  # A candidate whose subject fits the article less than this is about something else.
 # Between short texts a headline that fits this well is reason enough for a closer look.
 HEADLINE_FIT, SNIPPET_WORDS = 0.6, 100
+PAGE_FIT = 0.15  # And so is this little, under one URL. One word in a long headline may be chance.
 
 
 class Compared(NamedTuple):
@@ -59,7 +60,7 @@ def _compare_samples(
                 _compare_pair(one, other, sides[pair], ranks, other_ranks, witnessed_to)
                 fit, shares_text = samples.subject_fit(other, terms), samples.may_match(ours, theirs)
                 is_snippet = min(ours["words"], theirs["words"]) < SNIPPET_WORDS
-                same_page = one[body.PAGE] == other[body.PAGE] != 0
+                same_page = one[body.PAGE] == other[body.PAGE] != 0 and fit >= PAGE_FIT
                 ours["close"] = shares_text or (is_snippet and fit >= HEADLINE_FIT) or same_page
                 if again:
                     ours["strangers"] = strangers

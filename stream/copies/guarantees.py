@@ -5,8 +5,9 @@ from numpy.typing import NDArray
 
 from newsfold.stream.copies import body
 from newsfold.stream.copies.body import Cells, wide
+from newsfold.stream.copies.compare import PAGE_FIT
 from newsfold.stream.copies.evidence import Reason
-from newsfold.stream.copies.pairs import Flags, Pairs
+from newsfold.stream.copies.pairs import Flags, Pairs, distinct, share
 
 UNSETTLED = -1
 JOINING = (Reason.IDENTICAL, Reason.SAME_PAGE)
@@ -26,7 +27,8 @@ def settle(pairs: Pairs, names_one_page: Flags) -> NDArray[np.int64]:
     """The reason that settles each pair, or UNSETTLED. Of several, the first counts."""
     is_notice, same_day = pairs.long["words"] < NOTICE_WORDS, pairs.hours < SAME_DAY_HOURS
     # A page that is written anew each day, such as a forecast, is new news at an old URL.
-    related = np.where(same_day, (pairs.most["in_other"] >= 1) | (pairs.overlap > SOME_TEXT), pairs.overlap > ALL_TEXT)
+    fits = np.minimum(*(share(side["in_other"], side["terms"]) for side in (pairs.short, pairs.long))) >= PAGE_FIT
+    related = np.where(same_day, fits | (pairs.overlap > SOME_TEXT), pairs.overlap > ALL_TEXT)
     same_page = pairs.same_page & names_one_page & related
     ruled_out = pairs.most["close"] == 0  # Nothing was measured for the model to go on.
     replaced = pairs.least["replaced"]
@@ -54,8 +56,10 @@ def settle(pairs: Pairs, names_one_page: Flags) -> NDArray[np.int64]:
     return np.select([generic, *rules.values()], [Reason.GENERIC, *rules], UNSETTLED)
 
 
-def names_one_page(headers: Cells) -> Flags:
-    """For each sketch, whether its URL is one article's, as far as the sketches at hand show."""
+def names_one_page(headers: Cells, asked: NDArray[np.int64], matters: Flags) -> Flags:
+    """For each of the `asked` sketches, whether its URL is one article's, as far as the sketches at hand show."""
+    if not matters.any():
+        return matters
     pages = wide(headers, body.PAGE)
-    versions = np.unique(pages << 16 | headers[:, body.CORE_CHECK]) >> 16
-    return np.searchsorted(versions, pages, "right") - np.searchsorted(versions, pages) <= MOST_VERSIONS
+    versions = distinct(pages << 16 | headers[:, body.CORE_CHECK]) >> 16
+    return versions.searchsorted(pages[asked], "right") - versions.searchsorted(pages[asked]) <= MOST_VERSIONS

@@ -20,20 +20,26 @@ LEAD_SPANS = ((9, 26), (19, 100), (9, 16), (9, 44), (19, 240))
 TEXT_FROM = 19  # After a dateline.
 HALF_WORDS_FOR_A_KEY = 30  # A short text takes fewer keys, and leaves some to its headline.
 MOST_HEADLINE_KEYS = 4
-_SHORT, _LONG = 0, 1
 _PLACE_BITS = 30  # An entry of `places` is a shingle's hash, and below it the place where the shingle ends.
+_PLACE_MASK = (1 << _PLACE_BITS) - 1
 
 
 @kernel
-def put_text_keys(text: Hashes, shingles: Hashes, half_words: int, bands: int, keys: Keys, places: Places) -> int:
+def put_text_keys(
+    text: Hashes, shingles: Hashes, orders: Hashes, half_words: int, bands: int, keys: Keys, places: Places
+) -> int:
     """Returns how many are left for the headline. Of `bands`, one is the headline's and half are the whole text's."""
     spans = min(len(LEAD_SPANS), (bands - 1) // 2)
     whole = max(1, bands - spans - 1)
     taken = min(whole, 1 + half_words // HALF_WORDS_FOR_A_KEY)
-    _put_lowest(text, shingles, tokens_within(text, TEXT_FROM), len(text), _LONG, taken, keys, places)
-    for span in range(spans):
-        start, end = tokens_within(text, LEAD_SPANS[span][0]), tokens_within(text, LEAD_SPANS[span][1])
-        _put_lowest(text, shingles, start, end, _LONG, 1, keys, places)
+    for at in range(len(text)):
+        orders[at] = shingles[at] + 31 * _before(text, shingles, at)
+    for span in range(-1, spans):
+        start = tokens_within(text, TEXT_FROM if span < 0 else LEAD_SPANS[span][0])
+        end = len(text) if span < 0 else tokens_within(text, LEAD_SPANS[span][1])
+        for place in range(_find_lowest(orders[:end], start, taken if span < 0 else 1, places)):
+            at = places[place] & _PLACE_MASK
+            _add(keys, push(_before(text, shingles, at), 32, widen(shingles[at])))
     return min(bands - spans - whole + (whole - taken) // 2, MOST_HEADLINE_KEYS)
 
 
@@ -41,34 +47,35 @@ def put_text_keys(text: Hashes, shingles: Hashes, half_words: int, bands: int, k
 def put_headline_keys(core: Hashes, shingles: Hashes, count: int, keys: Keys, places: Places) -> None:
     """Headlines are reworded more than texts are, so their shingles are the short ones."""
     start = tokens_within(core, SHINGLE_HALF_WORDS - 1)
-    _put_lowest(core, shingles, start, len(core), _SHORT, count, keys, places)
+    for place in range(_find_lowest(shingles[: len(core)], start, count, places)):
+        _add(keys, widen(shingles[places[place] & _PLACE_MASK]))
 
 
 @kernel
-def _put_lowest(
-    tokens: Hashes, shingles: Hashes, start: int, end: int, long: int, count: int, keys: Keys, places: Places
-) -> None:
-    """Add the `count` lowest shingles that end in a span. A text that ends before the span gives its last."""
-    found, worst = 0, HASHES << _PLACE_BITS
-    for at in range(max(0, min(start, end - 1)), end if count else 0):
-        value = (widen(shingles[at]) + 31 * _before(tokens, shingles, at, long)) & (HASHES - 1)
-        if value << _PLACE_BITS < worst:
-            found = _insert(places, found, count, value << _PLACE_BITS | at)
-            worst = places[count - 1] if found == count else worst
-    for place in range(found):
-        at = places[place] & (1 << _PLACE_BITS) - 1
-        # The lowest hashes are few, so the key is made of more bits than the order was.
-        key = fold_in(0, push(_before(tokens, shingles, at, long), 32, widen(shingles[at]))) >> 16 & KEY_MASK
-        free = 0
-        while keys[free] and widen(keys[free]) != key:
-            free += 1
-        keys[free] = key
+def _find_lowest(orders: Hashes, start: int, count: int, places: Places) -> int:
+    """Put the `count` lowest from `start` on in `places`, and say how many. One that ends before gives its last."""
+    found, worst = 0, HASHES
+    for at in range(max(0, min(start, len(orders) - 1)), len(orders) if count else 0):
+        if orders[at] < worst:
+            found = _insert(places, found, count, widen(orders[at]) << _PLACE_BITS | at)
+            worst = places[count - 1] >> _PLACE_BITS if found == count else worst
+    return found
 
 
 @kernel
-def _before(tokens: Hashes, shingles: Hashes, at: int, long: int) -> int:
+def _add(keys: Keys, shingle: int) -> None:
+    """The lowest hashes are few, so a key is made of more bits than the order was."""
+    key, free = fold_in(0, shingle) >> 16 & KEY_MASK, 0
+    while keys[free] and widen(keys[free]) != key:
+        free += 1
+    keys[free] = key
+
+
+@kernel
+def _before(tokens: Hashes, shingles: Hashes, at: int) -> int:
+    """The shingle that makes a long one with this."""
     earlier = at - reach(widen(tokens[at]))
-    return widen(shingles[earlier]) if long and earlier >= 0 else 0
+    return widen(shingles[np.uint64(earlier)]) if earlier >= 0 else 0
 
 
 @kernel

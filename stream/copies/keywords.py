@@ -65,7 +65,7 @@ class KeywordSimilarity:
             bodies.append(keywords.astype("<i4").tobytes())
         return Sketches(bands.view(np.uint64), bodies)
 
-    def judge(self, bodies: Sequence[bytes], pairs: NDArray[np.int64]) -> Verdicts:
+    def judge(self, bodies: Sequence[bytes], pairs: NDArray[np.int64], *, explaining: bool = True) -> Verdicts:
         keywords = np.frombuffer(b"".join(bodies), "<i4")
         bounds = np.cumsum([0, *map(len, bodies)]) // keywords.itemsize
         jaccard = np.empty(len(pairs))

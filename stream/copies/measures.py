@@ -25,7 +25,10 @@ MEASURES = (
     "own_start",  # the unshared ones before the first shared one;
     "own_end",  # those after the last;
     "own_run",  # the longest run of unshared ones between;
-    "shared_early",  # the share of its first third that is shared.
+    "shared_early",  # the share of its first third that is shared;
+    "shared_late",  # the same of its last third;
+    "quoted",  # those within quotation marks;
+    "shared_quoted",  # the shared ones among those.
     # Distinct numbers among its first:
     "figures",
     "same_figures",  # those that the other has too;

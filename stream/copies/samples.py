@@ -5,7 +5,7 @@ candidates, the strangers among them, show which of its text is common.
 """
 
 from newsfold.stream.copies import body
-from newsfold.stream.copies.body import Cells
+from newsfold.stream.copies.body import QUOTED, Cells
 from newsfold.stream.copies.measures import Marks, Side, term_at, weight
 from newsfold.stream.kernels.kernel import kernel
 from newsfold.stream.kernels.numbers import widen
@@ -24,19 +24,21 @@ LEAST_FOOTER_HALF_WORDS = 24
 @kernel
 def mark_sample(sketch: Cells, marks: Marks, mark: int) -> None:
     for at in range(widen(sketch[body.SAMPLE_AT]), len(sketch)):
-        marks[sketch[at]] = mark
+        marks[sketch[at] | QUOTED] = mark
 
 
 @kernel
 def count_shared(sketch: Cells, end: int, ceiling: int, other_marks: Marks, side: Side) -> None:
     """Measure the sample up to `end`, as far as `ceiling`."""
     start = widen(sketch[body.SAMPLE_AT])
-    sampled = shared = common = breaks = run = longest = first = early = early_shared = 0
+    sampled = shared = common = breaks = run = longest = first = quoted = shared_quoted = 0
+    early = early_shared = not_late = not_late_shared = 0
     for at in range(start, end):
         if sketch[at] > ceiling:
             continue
-        mark = other_marks[sketch[at]]
+        mark, quoted = other_marks[sketch[at] | QUOTED], quoted + (sketch[at] & QUOTED)
         if mark:
+            shared_quoted += sketch[at] & QUOTED
             first, longest = first if shared else run, max(longest, run if shared else 0)
             breaks, run = breaks + (run > 0), 0
             shared, common = shared + 1, common + (mark == COMMON)
@@ -45,9 +47,13 @@ def count_shared(sketch: Cells, end: int, ceiling: int, other_marks: Marks, side
         sampled += 1
         if 3 * (at - start) < end - start:
             early, early_shared = sampled, shared
+        if 3 * (at - start) < 2 * (end - start):
+            not_late, not_late_shared = sampled, shared
     side["sampled"], side["shared"], side["boilerplate"], side["breaks"] = sampled, shared, common, breaks
     side["own_start"], side["own_end"], side["own_run"] = first if shared else run, run, longest
     side["shared_early"] = early_shared / max(early, 1)
+    side["shared_late"] = (shared - not_late_shared) / max(sampled - not_late, 1)
+    side["quoted"], side["shared_quoted"] = quoted, shared_quoted
 
 
 @kernel
@@ -74,7 +80,7 @@ def subject_fit(sketch: Cells, other_terms: Marks) -> float:
 @kernel
 def witness(stranger: Cells, marks: Marks) -> None:
     for at in range(widen(stranger[body.SAMPLE_AT]), len(stranger)):
-        marks[stranger[at]] += 0 < marks[stranger[at]] < COMMON
+        marks[stranger[at] | QUOTED] += 0 < marks[stranger[at] | QUOTED] < COMMON
 
 
 @kernel
@@ -84,7 +90,7 @@ def cut_footer(sketch: Cells, marks: Marks, witnessed_to: int, side: Side) -> in
     cut, score, best = end, 0, 0
     for at in range(end - 1, start - 1 if witnessed_to else end, -1):
         if sketch[at] <= witnessed_to:
-            score += 1 if marks[sketch[at]] == COMMON else -OWN_TEXT_COST
+            score += 1 if marks[sketch[at] | QUOTED] == COMMON else -OWN_TEXT_COST
         if score > best or (score == best > 0 and at == start):
             cut, best = at, score
     half_words = widen(sketch[body.HALF_WORDS])

@@ -33,5 +33,8 @@ class Similarity(Protocol):
     def sketch(self, articles: Sequence[Article], received: Sequence[int], *, learn: bool = True) -> Sketches:
         """`received` is the time on each article's message. A query must not `learn` from what it asks about."""
 
-    def judge(self, bodies: Sequence[bytes], pairs: NDArray[np.int64]) -> Verdicts:
-        """Judge `pairs` (pairs, 2), which index `bodies` as (article, candidate) and are sorted by article."""
+    def judge(self, bodies: Sequence[bytes], pairs: NDArray[np.int64], *, explaining: bool = True) -> Verdicts:
+        """Judge `pairs` (pairs, 2), which index `bodies` as (article, candidate) and are sorted by article.
+
+        Unless `explaining`, only the strength counts in the evidence of a pair that is apart.
+        """

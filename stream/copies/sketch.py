@@ -1,5 +1,7 @@
 """From tokens to what is kept of an article: its body (see `body.py`) and its bucket keys (see `keys.py`)."""
 
+from typing import Any
+
 import numpy as np
 from numpy.typing import NDArray
 
@@ -10,7 +12,7 @@ from newsfold.stream.copies.shingles import HASHES, Hashes, mix, push, shingle
 from newsfold.stream.copies.similarity import KEY_MASK
 from newsfold.stream.kernels.kernel import kernel
 from newsfold.stream.kernels.numbers import fold_in, widen
-from newsfold.stream.text.tokens import CAPITALIZED, CLASS_MASK, HASH_SHIFT, NUMBER
+from newsfold.stream.text.tokens import CAPITALIZED, CLASS_MASK, HASH_SHIFT, NUMBER, Tokens
 
 PARTS = 4  # An article is tokenized as its headline's prefix, core and suffix, and its text.
 ECHO_HALF_WORDS = 38  # A longer text is a flash, even if its headline says the same.
@@ -18,28 +20,27 @@ SENTENCE_HALF_WORDS, FLASH_BANDS = 30, 3  # So long a headline may be a report's
 # A shorter text may be a template's, whose other keys are all crowded. Its whole wording is one more.
 TEMPLATE_HALF_WORDS = 300
 
+_LOW_RANKS_IN_A_CELL = 9
 _LOWEST_RANK = (1023 + 16) << 12  # The exponent and first 12 fraction bits of the double 65,536.
 
 
 @kernel
 def sketch_all(
-    tokens: Hashes,
-    bounds: NDArray[np.int64],
-    checks: NDArray[np.int64],
+    tokenized: Tokens,
     bands: int,
     keys: Keys,
     cells: Cells,
     ends: NDArray[np.int64],
-    shingles: Hashes,
+    hashes: Hashes,
     seen: NDArray[np.bool_],
     places: Places,
 ) -> None:
     """Write the bodies, but for dates and origins, to `cells` up to `ends`, and the keys to the rows of `keys`.
 
-    `bounds` and `checks` have PARTS texts for each article. `keys` (articles, bands + 2) is all zero, and its last
+    `tokenized` has PARTS texts for each article. `keys` (articles, bands + 2) is all zero, and its last
     column is left for the page. The last three arguments are scratch space, and `seen` is all false.
     """
-    start = 0
+    (tokens, bounds, checks, quoted), shingles, orders, start = tokenized, hashes[0], hashes[1], 0
     for article in range(len(ends)):
         first = PARTS * article
         title_at, core_at, suffix_at = bounds[first], bounds[first + 1], bounds[first + 2]
@@ -60,16 +61,17 @@ def sketch_all(
         out[body.LEAD_AT] = at = _put_tokens(headline[: body.HEADLINE_TOKENS], out, body.HEADER_CELLS)
         out[body.FIGURES_AT] = at = _put_tokens(text[: body.LEAD_TOKENS], out, at)
         out[body.SAMPLE_AT] = at = _put_figures(text, out, at)
-        ends[article] = start = start + _put_sample(shingles[: len(text)], seen, out, at)
+        in_quotes = quoted[core_at if headline_only else bounds[first + 3] :]
+        ends[article] = start = start + _put_sample(shingles[: len(text)], in_quotes, seen, out, at)
         core_check, text_check = checks[first + 1], checks[first + 1 if headline_only else first + 3]
         out[body.CORE_CHECK] = _check(core_check, suffix_at - title_at <= body.HEADLINE_TOKENS)
         out[body.LEAD_CHECK] = _check(text_check, len(text) <= body.LEAD_TOKENS)
 
         digest, for_headline = _sum(shingles[: len(text)]) + core_check + text_check, min(bands, MOST_HEADLINE_KEYS)
         if bands and not headline_only:
-            for_headline = put_text_keys(text, shingles, half_words, bands, keys[article], places)
+            for_headline = put_text_keys(text, shingles, orders, half_words, bands, keys[article], places)
         elif bands > for_headline + FLASH_BANDS and half_words >= SENTENCE_HALF_WORDS:
-            put_text_keys(text, shingles, half_words, FLASH_BANDS, keys[article], places)
+            put_text_keys(text, shingles, orders, half_words, FLASH_BANDS, keys[article], places)
         shingle(core, shingles)
         put_headline_keys(core, shingles, for_headline, keys[article], places)
         shingle(headline, shingles)
@@ -111,40 +113,53 @@ def _put_tokens(tokens: Hashes, out: Cells, at: int) -> int:
 @kernel
 def _put_figures(text: Hashes, out: Cells, at: int) -> int:
     end = at + 2 * body.FIGURES
-    before = last = 0
     for index in range(len(text)):
-        token = widen(text[index]) & ~CAPITALIZED
-        if token & CLASS_MASK == NUMBER:
-            out[at], out[at + 1] = mix(push(before, 32, last)), token >> HASH_SHIFT
+        if text[index] & CLASS_MASK == NUMBER:
+            place = push(_neighbour(text, index - 2), 32, _neighbour(text, index - 1))
+            out[at], out[at + 1] = mix(place), text[index] >> HASH_SHIFT
             at += 2
             if at == end:
                 break
-            token = NUMBER  # A figure's place must not depend on the figure before it.
-        before, last = last, token
     return at
 
 
 @kernel
-def _rank(shingle: int) -> int:
-    """A hash as a 16-bit float: in the same order, and as fine among a long text's low hashes as among any."""
-    bits = widen(np.float64(shingle + body.CELL_VALUES).view(np.int64))
-    return min((bits >> 40) - _LOWEST_RANK, body.CELL_VALUES - 1)
+def _neighbour(text: Hashes, index: int) -> int:
+    """A figure's place must not depend on the figure before it."""
+    token = widen(text[index]) & ~CAPITALIZED if index >= 0 else 0
+    return NUMBER if token & CLASS_MASK == NUMBER else token
 
 
 @kernel
-def _put_sample(shingles: Hashes, seen: NDArray[np.bool_], out: Cells, start: int) -> int:
+def _cell(shingle: int) -> int:
+    """A hash as a 16-bit float: in the same order, and as fine among a long text's low hashes as among any."""
+    bits = widen(np.float64(shingle + body.CELL_VALUES).view(np.int64))
+    return widen(_narrowed(min((bits >> 40) - _LOWEST_RANK, body.CELL_VALUES - 1)))
+
+
+def narrowed(rank: Any) -> Any:
+    """Frees a rank's lowest bit for QUOTED. The low ranks share cells, as they matter only in the longest texts."""
+    return np.maximum(rank - body.CELL_VALUES // 2, rank // _LOW_RANKS_IN_A_CELL) << 1
+
+
+_narrowed = kernel(narrowed)
+
+
+@kernel
+def _put_sample(shingles: Hashes, quoted: NDArray[np.bool_], seen: NDArray[np.bool_], out: Cells, start: int) -> int:
     """Keep the distinct shingles under a ceiling that about SAMPLE_AIM of them pass."""
     ceiling = HASHES * body.SAMPLE_AIM // max(len(shingles), 1)
     while True:
         at = start
         for index in range(len(shingles)):
             if shingles[index] <= ceiling and at < start + body.SAMPLE_LIMIT:
-                out[at] = rank = _rank(widen(shingles[index]))
-                at += not seen[rank]
-                seen[rank] = True
+                cell = _cell(widen(shingles[index]))
+                out[at] = cell | quoted[index]
+                at += not seen[cell]
+                seen[cell] = True
         for index in range(start, at):
-            seen[out[index]] = False
+            seen[out[index] & ~body.QUOTED] = False
         if ceiling >= HASHES or at - start >= body.SAMPLE_AIM // 2:
-            out[body.CEILING] = _rank(ceiling)
+            out[body.CEILING] = _cell(ceiling) | body.QUOTED
             return at
         ceiling *= 2  # The text repeats itself.

@@ -13,7 +13,7 @@ from newsfold.stream.copies.format_one import current
 from newsfold.stream.copies.pages import page_of, site_of
 from newsfold.stream.copies.settings import DEFAULT_BANDS, CopySettings
 from newsfold.stream.copies.similarity import NO_TIME, Sketches, Verdicts
-from newsfold.stream.copies.sketch import sketch_all
+from newsfold.stream.copies.sketch import PARTS, sketch_all
 from newsfold.stream.copies.titles import title_parts
 from newsfold.stream.copies.verdict import Judge
 from newsfold.stream.text.tokens import tokenize
@@ -48,8 +48,9 @@ class TextSimilarity:
         parts = [self._sketch(articles[at : at + step], times[at : at + step]) for at in starts]
         return Sketches(np.concatenate([part.bands for part in parts]), [one for part in parts for one in part.bodies])
 
-    def judge(self, bodies: Sequence[bytes], pairs: NDArray[np.int64]) -> Verdicts:
-        return self._judge.decide(compare(list(map(current, bodies)) if self._has_format_one else bodies, pairs), pairs)
+    def judge(self, bodies: Sequence[bytes], pairs: NDArray[np.int64], *, explaining: bool = True) -> Verdicts:
+        compared = compare(list(map(current, bodies)) if self._has_format_one else bodies, pairs)
+        return self._judge.decide(compared, pairs, explaining)
 
     def _sketch(self, articles: Sequence[Article], received: NDArray[np.float64]) -> Sketches:
         parts, no_articles = list[str](), []
@@ -58,16 +59,17 @@ class TextSimilarity:
                 no_articles.append(row)
             parts += headline or ("", "", "")
             parts.append(article.text)
-        tokens, bounds, checks = tokenize(parts)
+        tokenized = tokenize(parts)
         keys = np.zeros((len(articles), self._bands + 2), np.uint64)  # The last two are the wording's and the page's.
         cells, starts = np.empty(len(articles) * body.MOST_CELLS, np.uint16), np.zeros(len(articles) + 1, np.int64)
-        shingles = np.empty(len(tokens), np.uint32)
-        scratch = shingles, np.zeros(body.CELL_VALUES, np.bool_), np.empty(self._bands, np.int64)
-        sketch_all(tokens, bounds, checks, 0 if self._banded else self._bands, keys, cells, starts[1:], *scratch)
+        hashes = np.empty((2, np.diff(tokenized.bounds[::PARTS]).max(initial=0)), np.uint32)
+        scratch = hashes, np.zeros(body.CELL_VALUES, np.bool_), np.empty(self._bands, np.int64)
+        sketch_all(tokenized, 0 if self._banded else self._bands, keys, cells, starts[1:], *scratch)
         if self._banded:
             from newsfold.stream.copies.banding import SPANS, band_all
 
-            band_all(tokens, bounds, np.resize(SPANS, (self._bands, 2)), self._settings.rows, keys, shingles)
+            spans = np.resize(SPANS, (self._bands, 2))
+            band_all(tokenized.tokens, tokenized.bounds, spans, self._settings.rows, keys, hashes[0])
         keys[:, -1] = pages = np.array([page_of(a.url) if a.url else 0 for a in articles], np.uint64)
         keys[no_articles] = 0
 

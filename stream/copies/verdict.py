@@ -5,7 +5,7 @@ from numpy.typing import NDArray
 
 from newsfold.stream.copies import features, guarantees
 from newsfold.stream.copies.compare import SNIPPET_WORDS, Compared
-from newsfold.stream.copies.evidence import FULL, SAME_TEXT, STEPS_PER_DOUBLING, TITLED, UNTIMED, Reason
+from newsfold.stream.copies.evidence import BYTES, FULL, SAME_TEXT, STEPS_PER_DOUBLING, TITLED, UNTIMED, Reason
 from newsfold.stream.copies.pairs import Flags, Pairs, Values, share
 from newsfold.stream.copies.reasons import why_apart
 from newsfold.stream.copies.relations import Relation
@@ -25,20 +25,27 @@ class Judge:
         self._cut = CUTS[settings.strictness]
         self._trees = Trees.load(settings.judge)
 
-    def decide(self, compared: Compared, places: NDArray[np.int64]) -> Verdicts:
+    def decide(self, compared: Compared, places: NDArray[np.int64], explaining: bool) -> Verdicts:
         """`places` (pairs, 2) says whose headers each pair has."""
-        pairs = Pairs(compared.sides, compared.headers[places])
-        settled = guarantees.settle(pairs, guarantees.names_one_page(compared.headers)[places[:, 0]])
+        verdicts = Verdicts(np.full(len(places), Relation.APART, np.uint8), np.zeros((len(places), BYTES), np.uint8))
+        rows = np.flatnonzero(compared.sides["close"][:, 0] + explaining)  # Most candidates are ruled out already.
+        if not len(rows):
+            return verdicts
+        places = places[rows]
+        pairs = Pairs(compared.sides.take(rows, axis=0), compared.headers[places])
+        settled = guarantees.settle(pairs, guarantees.names_one_page(compared.headers, places[:, 0], pairs.same_page))
         probability = np.isin(settled, guarantees.JOINING).astype(np.float32)
         unsettled = settled == guarantees.UNSETTLED
         if unsettled.any():
             probability[unsettled] = self._trees.probability(features.table(pairs)[unsettled])
 
         joined, abridged = probability >= self._cut, _is_abridged(pairs)
-        worded = np.where(joined, np.where(abridged, Reason.ABRIDGED, Reason.COPY), why_apart(pairs))
+        apart = why_apart(pairs) if explaining else Reason.DOUBTFUL
+        worded = np.where(joined, np.where(abridged, Reason.ABRIDGED, Reason.COPY), apart)
         abridges = np.where(pairs.first_is_shorter, Relation.ABRIDGES, Relation.ABRIDGED_BY)
-        relations = np.where(joined, np.where(abridged, abridges, Relation.COPY), Relation.APART).astype(np.uint8)
-        return Verdicts(relations, _evidence(pairs, probability, np.where(unsettled, worded, settled)))
+        verdicts.relations[rows] = np.where(joined, np.where(abridged, abridges, Relation.COPY), Relation.APART)
+        verdicts.evidence[rows] = _evidence(pairs, probability, np.where(unsettled, worded, settled))
+        return verdicts
 
 
 def _is_abridged(pairs: Pairs) -> Flags:

@@ -41,6 +41,7 @@ TABLE = _load()
 # Every letter whose case folds to several lies here. The others keep their case, which marks names.
 _LONG_CASES = re.compile("[ßİŉǰΐΰևẖ-ẞὐ-ῼ]")
 _BETWEEN_HAN = re.compile("[^一-鿿，。、]+")  # Normalizing is slowest on Chinese, where the table does it all.
+_FEW_ROUGH, _BEFORE_ROUGH = 12, 4  # Characters: so few are smoothed one by one, each with so many before it.
 _PIECE = 256
 # A piece ends before an ASCII character, which never combines with the one before it, if there is one in reach.
 _PIECES = re.compile(rf".{{1,{_PIECE}}}(?=[\0-\x7f]|\Z)|.{{{_PIECE}}}", re.DOTALL)
@@ -59,6 +60,18 @@ def normalize(text: str) -> str:
 
 def smooth(text: str) -> str:
     """Do the part of folding that changes a text's length, which a table cannot."""
+    rough = (TABLE.take(code_points(text), mode="clip") >= ROUGH).nonzero()[0]
+    if len(rough) > _FEW_ROUGH:
+        return _smooth_all(text)
+    parts, done = [""], 0
+    for at in rough.tolist():
+        parts[-1] += text[done:at]
+        parts[-1:] = parts[-1][:-_BEFORE_ROUGH], _smooth_all(parts[-1][-_BEFORE_ROUGH:] + text[at])
+        done = at + 1
+    return "".join(parts) + text[done:]
+
+
+def _smooth_all(text: str) -> str:
     normal = _BETWEEN_HAN.sub(lambda run: normalize(run[0]), text)
     return _LONG_CASES.sub(lambda letter: letter[0].casefold(), normal)
 

@@ -5,7 +5,8 @@ No word segmenter is needed, and no Python object is made for a token.
 
 import unicodedata
 from collections.abc import Sequence
-from typing import NamedTuple
+from itertools import pairwise
+from typing import Any, NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
@@ -26,6 +27,8 @@ HASH_SHIFT = 3
 
 SMALL_WORD_LETTERS = 3
 _COMMA, _HYPHEN, _COLON = map(ord, ",-:")  # In ASCII they run: , - . / the digits :
+_SPACE = ord(" ")
+_MAY_OPEN, _CLOSES = 1 << 28, 1 << 29  # More flags of the table's entries: what a mark does to a quotation.
 _HANGUL = slice(0xAC00, 0xD7A4)
 _THAI_LAO_MYANMAR_KHMER = (*range(0x0E00, 0x0F00), *range(0x1000, 0x10A0), *range(0x1780, 0x1800))
 
@@ -42,6 +45,8 @@ def _token_table() -> NDArray[np.uint32]:
         if unicodedata.category(chr(point)).startswith("M") or " SARA " in unicodedata.name(chr(point), "")
     ]
     table[vowels_and_tones] = SILENT << KIND_SHIFT
+    table[fold.code_points('"＂“„«「『')] |= _MAY_OPEN | _CLOSES
+    table[fold.code_points("”»」』\n")] |= _CLOSES
     return table
 
 
@@ -53,67 +58,72 @@ class Tokens(NamedTuple):
     bounds: NDArray[np.int64]  # (texts + 1,): text i is tokens[bounds[i] : bounds[i + 1]].
     # (texts,): a hash of each text's words but not its numbers. Among 50,000 names a few share a token, but not this.
     checks: NDArray[np.int64]
+    quoted: NDArray[np.bool_]  # For each token, whether it stands within quotation marks.
 
 
 def tokenize(texts: Sequence[str]) -> Tokens:
     """Fold and split all `texts` in one pass.
 
-    >>> tokens, bounds, _ = tokenize(["Up 1,200.5 points!", "上涨３％", ""])
+    >>> tokens, bounds, _, quoted = tokenize(["Up 1,200.5 points!", "“上涨”３％", ""])
     >>> bounds.tolist(), (tokens & CLASS_MASK).tolist() == [SMALL_WORD, NUMBER, WORD, SIGN, SIGN, NUMBER]
     ([0, 3, 6, 6], True)
+    >>> quoted.nonzero()[0].tolist()
+    [3, 4]
     """
-    (tokens, bounds, checks), rough = _split_all(texts)
+    found, rough = _split_all(texts)
     if not rough.any():
-        return Tokens(tokens, bounds, checks)
+        return found
     again = np.flatnonzero(rough)
-    (smoothed, ends, checks[again]), _ = _split_all([fold.smooth(texts[index]) for index in again.tolist()])
-    parts = np.split(tokens, np.column_stack([bounds[again], bounds[again + 1]]).ravel())
-    parts[1::2] = np.split(smoothed, ends[1:-1])
-    counts = np.diff(bounds, prepend=0)
-    counts[again + 1] = np.diff(ends)
-    return Tokens(np.concatenate(parts), np.cumsum(counts), checks)
+    smoothed, _ = _split_all([fold.smooth(texts[index]) for index in again.tolist()])
+    cuts, ends = found.bounds[again].tolist(), [0, *found.bounds[again + 1].tolist()]
+
+    def spliced(old: NDArray[Any], new: NDArray[Any]) -> NDArray[Any]:
+        pieces = zip(ends, cuts, pairwise(smoothed.bounds.tolist()), strict=False)
+        parts = [part for start, cut, (first, last) in pieces for part in (old[start:cut], new[first:last])]
+        return np.concatenate([*parts, old[ends[-1] :]])
+
+    counts = np.diff(found.bounds, prepend=0)
+    counts[again + 1], found.checks[again] = np.diff(smoothed.bounds), smoothed.checks
+    tokens, quoted = spliced(found.tokens, smoothed.tokens), spliced(found.quoted, smoothed.quoted)
+    return Tokens(tokens, np.cumsum(counts), found.checks, quoted)
 
 
 def _split_all(texts: Sequence[str]) -> tuple[Tokens, NDArray[np.bool_]]:
     points = fold.code_points("".join(texts))
-    tokens = np.empty(len(points), np.uint32)
+    tokens, quoted = np.empty(len(points), np.uint32), np.empty(len(points), np.bool_)
     bounds = np.cumsum([0, *map(len, texts)])
     checks, rough = np.empty(len(texts), np.int64), np.empty(len(texts), np.bool_)
-    _split(points, _TABLE, tokens, bounds, checks, rough)
-    return Tokens(tokens[: bounds[-1]], bounds, checks), rough
+    _split(points, _TABLE, Tokens(tokens, bounds, checks, quoted), rough)
+    return Tokens(tokens[: bounds[-1]], bounds, checks, quoted[: bounds[-1]]), rough
 
 
 @kernel
-def _split(
-    points: NDArray[np.uint32],
-    table: NDArray[np.uint32],
-    tokens: NDArray[np.uint32],
-    bounds: NDArray[np.int64],
-    checks: NDArray[np.int64],
-    rough: NDArray[np.bool_],
-) -> None:
-    """Fill `tokens`, `checks` and `rough`, and turn `bounds` from positions in `points` into positions in `tokens`."""
+def _split(points: NDArray[np.uint32], table: NDArray[np.uint32], found: Tokens, rough: NDArray[np.bool_]) -> None:
+    """Fill `found` and `rough`. The bounds come as positions in `points`."""
+    tokens, bounds, checks, quoted = found
     count = at = 0
     for text in range(len(rough)):
-        end, flags, check = bounds[text + 1], 0, 0
+        start, end, flags, check, in_quotes = at, bounds[text + 1], 0, 0, False
         while at < end:
             first = _entry(points, table, at)
             flags |= first
             at += 1
             kind = first >> KIND_SHIFT & KIND_MASK
-            if kind in (GAP, SILENT):
+            if kind == GAP or kind == SILENT:  # noqa: SIM109 (a tuple is slower here)
+                if first & _CLOSES:
+                    in_quotes = first & _MAY_OPEN != 0 and _opens(points[start:end], table, at - 1 - start)
                 continue
             digest, letters = fold_in(0, first & POINT_MASK), 1
             while kind != fold.SIGN and at < end:
                 entry = _entry(points, table, at)
                 following, point = entry >> KIND_SHIFT & KIND_MASK, entry & POINT_MASK
-                if following == LETTER or following == DIGIT:  # noqa: SIM109 (a tuple is slower here)
+                if following == LETTER or following == DIGIT:  # noqa: SIM109
                     digest, letters = fold_in(digest, point), letters + 1
                 elif (
                     kind == DIGIT
                     and _COMMA <= point <= _COLON
                     and point != _HYPHEN
-                    and _is_digit(points, table, at + 1, end)
+                    and _kind(points[:end], table, at + 1) == DIGIT
                 ):
                     if point != _COMMA:  # 1,200 is 1200, but 1.2, 1/2 and 1:2 are not 12.
                         digest = fold_in(digest, point)
@@ -121,7 +131,7 @@ def _split(
                     break
                 flags |= entry
                 at += 1
-            tokens[count] = _token(digest, kind, letters, first)
+            tokens[np.uint64(count)], quoted[np.uint64(count)] = _token(digest, kind, letters, first), in_quotes
             count += 1
             check += (digest >> 32) * (kind != DIGIT)
         bounds[text + 1], checks[text], rough[text] = count, check, flags & fold.ROUGH != 0
@@ -134,8 +144,16 @@ def _entry(points: NDArray[np.uint32], table: NDArray[np.uint32], at: int) -> in
 
 
 @kernel
-def _is_digit(points: NDArray[np.uint32], table: NDArray[np.uint32], at: int, end: int) -> bool:
-    return at < end and _entry(points, table, at) >> KIND_SHIFT & KIND_MASK == DIGIT
+def _kind(text: NDArray[np.uint32], table: NDArray[np.uint32], at: int) -> int:
+    return _entry(text, table, at) >> KIND_SHIFT & KIND_MASK if at < len(text) else GAP
+
+
+@kernel
+def _opens(text: NDArray[np.uint32], table: NDArray[np.uint32], at: int) -> bool:
+    """The same mark opens a quotation in one language and closes it in another, so its neighbours decide."""
+    if at == 0 or text[at - 1] <= _SPACE:
+        return True
+    return _kind(text, table, at + 1) != GAP and _kind(text, table, at - 1) != LETTER
 
 
 @kernel

@@ -21,8 +21,8 @@ def test_the_shipped_judge_fits_the_shipped_table_and_today_s_features():
     table = pd.read_csv(TABLE)
     none = Pairs(np.zeros((0, 2), SIDE), np.zeros((0, 2, HEADER_CELLS), np.uint16))
     assert feature_names(table) == list(features(none))
-    labelled = table[table["kind"] == LABELLED]
-    assert ((fit.probabilities(np.load(SHIPPED), labelled) > 0.5) == labelled["is_copy"]).mean() > 0.9
+    labelled = table[(table["kind"] == LABELLED) & table["copy"].isin([0, 1])]
+    assert ((fit.probabilities(np.load(SHIPPED), labelled) > 0.5) == labelled["copy"]).mean() > 0.9
 
 
 def test_a_judge_is_trained_from_a_corpus_and_then_used(tmp_path, monkeypatch):

@@ -36,11 +36,11 @@ def digest(data):
 @pytest.mark.parametrize(
     ("article", "keys", "body"),
     [
-        (FLASH, "c23f245b66196ccb", "04de286f5b53639d"),
-        (FERRY, "aa717067af784b0a", "bb5a2415a82dfc80"),
-        (LANGUAGES["Japanese"][0], "4ad08afe821baa82", "4fcdf54dc94dcd1c"),
-        (LANGUAGES["Thai"][0], "220e4162cfe0e7f7", "5d8b04087a53f941"),
-        (HEADLINE, "e8f6191a6eb4a3d9", "9d22920eee1badf9"),
+        (FLASH, "c23f245b66196ccb", "94afef4772b14cb8"),
+        (FERRY, "aa717067af784b0a", "986baf356b2b3e4d"),
+        (LANGUAGES["Japanese"][0], "4ad08afe821baa82", "b68228ebadd7895d"),
+        (LANGUAGES["Thai"][0], "220e4162cfe0e7f7", "9e4f345cdf3299ed"),
+        (HEADLINE, "e8f6191a6eb4a3d9", "7632a1164abe5349"),
     ],
     ids=["flash", "report", "Japanese", "Thai", "headline"],
 )

@@ -55,7 +55,7 @@ def test_different_texts_have_different_tokens(one, other):
 
 
 def test_a_token_never_runs_into_the_next_text():
-    found, bounds, _ = tokenize(["up 1,", "2 down", "town"])
+    found, bounds, *_ = tokenize(["up 1,", "2 down", "town"])
     assert bounds.tolist() == [0, 2, 4, 5]
     assert (found | CAPITALIZED).tolist() == tokens("up 1 2 down town")
 
@@ -64,7 +64,7 @@ def test_texts_in_one_batch_have_the_tokens_of_their_normal_forms():
     chance = random.Random(2)
     for _ in range(200):
         texts = ["".join(chance.choices("气温臺，。、1２℃½Ⅲe\u0301 \0", k=chance.randint(0, 5))) for _ in range(6)]
-        found, bounds, _ = tokenize(texts)
+        found, bounds, *_ = tokenize(texts)
         parts = [(part | CAPITALIZED).tolist() for part in np.split(found, bounds[1:-1])]
         assert parts == [tokens(unicodedata.normalize("NFKC", text)) for text in texts]
 
