@@ -38,7 +38,7 @@ class PlaneSimilarity:
         bands = np.array([[cell + 10**6, cell + 10**6 + 1] for cell in cells], np.uint64)
         return Sketches(bands, [article.text.encode() for article in articles])
 
-    def judge(self, bodies, pairs):
+    def judge(self, bodies, pairs, *, explaining=True):
         found = np.array([relation(bodies[a], bodies[b]) for a, b in pairs.tolist()], np.uint8)
         return Verdicts(found[:, 0], np.stack([found[:, 1], found[:, 0] != Relation.APART], axis=1).astype(np.uint8))
 

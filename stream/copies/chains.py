@@ -11,7 +11,7 @@ from typing import NamedTuple
 from newsfold.stream.copies.evidence import FULL
 from newsfold.stream.copies.relations import Relation
 
-SURE = 0.9 * FULL  # A link this strong joins two that are as good as one text, so they stay together.
+SURE = 0.95 * FULL  # A link this strong joins two that are as good as one text, so they stay together.
 BORNE_OUT = 0.3 * FULL  # Less than a link needs, as the link is evidence too.
 
 Pair = tuple[int, int]
