@@ -1,5 +1,6 @@
 """Runs the workers as processes, replaces any that die, and knows how each is doing."""
 
+import gc
 import logging
 import multiprocessing
 import os
@@ -124,6 +125,7 @@ def _work(pipe: Connection, pulse: Pulse, start_logging: Callable[[], None]) -> 
     def on_started() -> None:
         # Before that there is nothing to tidy, and the signal may as well end a long compilation.
         signal.signal(signal.SIGTERM, lambda *_: told_to_stop.set())
+        gc.freeze()  # Looking for cycles among the modules and models would hold a batch up for 75 ms.
 
     try:
         plan = pipe.recv()
