@@ -133,9 +133,11 @@ def one_notice(e: Editor) -> Group:
     """A cookie notice in place of every text, under headlines of one pattern that fit it only by chance."""
     notice = e.passage(30, 260)
     pattern = words(e.passage(2, 6))
-    pattern[1:1] = e.chance.sample(words(notice[:400].lower()), len(pattern) // 2)
-    layout = e.chance.choice(["{0}{1}", "{0}{1}", "{1} {0}"])
-    return [Article("", layout.format(e.name(), " ".join(pattern)), notice, 0) for _ in range(e.length(2, 6))]
+    by_chance = words(notice[:400].lower())
+    pattern[1:1] = e.chance.sample(by_chance, len(pattern) // 2)
+    layout = e.chance.choice(["{0}{1}", "{0}{1}", "{1} {0}", "{1} {0}{2}"])
+    titles = (layout.format(e.name(), " ".join(pattern), e.chance.choice(by_chance)) for _ in range(e.length(2, 6)))
+    return [Article("", title, notice, 0) for title in titles]
 
 
 def one_blurb(e: Editor) -> Group:
@@ -254,7 +256,8 @@ INVENTIONS = (
     *(Invention(make, 1, 0.25) for make in (cut_short, rewrapped, retouched, flash)),
     Invention(corrected, 1, 0.4, times=2),
     *(Invention(make, 1, 0.25) for make in (republished_later, copy_among_pages)),
-    *(Invention(make, 1) for make in (spun, retitled, headline_flash, headline_dressed, headline_padded)),
+    *(Invention(make, 1) for make in (spun, retitled, headline_flash, headline_dressed)),
+    Invention(headline_padded, 1, times=2),
     *(Invention(make, 0, 0.25) for make in (digest, other_name, other_figures)),
     *(Invention(make, 0) for make in (one_headline, other_caption)),
     *(Invention(make, 0) for make in (next_instalment, headline_changed, other_flash)),

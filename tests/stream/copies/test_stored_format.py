@@ -37,7 +37,7 @@ def digest(data):
     ("article", "keys", "body"),
     [
         (FLASH, "c23f245b66196ccb", "94afef4772b14cb8"),
-        (FERRY, "aa717067af784b0a", "986baf356b2b3e4d"),
+        (FERRY, "aa717067af784b0a", "e3952def40d42fa1"),
         (LANGUAGES["Japanese"][0], "4ad08afe821baa82", "b68228ebadd7895d"),
         (LANGUAGES["Thai"][0], "220e4162cfe0e7f7", "9e4f345cdf3299ed"),
         (HEADLINE, "e8f6191a6eb4a3d9", "7632a1164abe5349"),
