@@ -17,8 +17,8 @@ from newsfold.state.index.sketches import Sketch, SketchStore
 from newsfold.state.namespace import Namespace
 from newsfold.state.partitions import Span
 from newsfold.stream.copies.chains import SURE, Joined, Pair, borne_out
+from newsfold.stream.copies.distinct import distinct
 from newsfold.stream.copies.forest import Forest
-from newsfold.stream.copies.pairs import distinct
 from newsfold.stream.copies.relations import Relation
 from newsfold.stream.copies.similarity import Similarity
 

@@ -4,7 +4,7 @@ from enum import IntEnum
 
 import msgspec
 
-BYTES, KEYWORD_EVIDENCE_BYTES = 13, 2
+EVIDENCE_BYTES, KEYWORD_EVIDENCE_BYTES = 13, 2
 FULL = 255  # The byte for a share of 1.
 STEPS_PER_DOUBLING = 16  # Lengths and time gaps are kept as a logarithm, to within about 2%.
 TITLED, UNTIMED, SAME_TEXT = 1, 2, 4  # The bits of the byte at FLAGS_AT.

@@ -6,8 +6,9 @@ from numpy.typing import NDArray
 from newsfold.stream.copies import body
 from newsfold.stream.copies.body import Cells, wide
 from newsfold.stream.copies.compare import PAGE_FIT
+from newsfold.stream.copies.distinct import distinct
 from newsfold.stream.copies.evidence import Reason
-from newsfold.stream.copies.pairs import Flags, Pairs, distinct, share
+from newsfold.stream.copies.pairs import Flags, Pairs, share
 
 UNSETTLED = -1
 JOINING = (Reason.IDENTICAL, Reason.SAME_PAGE)
@@ -56,10 +57,8 @@ def settle(pairs: Pairs, names_one_page: Flags) -> NDArray[np.int64]:
     return np.select([generic, *rules.values()], [Reason.GENERIC, *rules], UNSETTLED)
 
 
-def names_one_page(headers: Cells, asked: NDArray[np.int64], matters: Flags) -> Flags:
-    """For each of the `asked` sketches, whether its URL is one article's, as far as the sketches at hand show."""
-    if not matters.any():
-        return matters
+def names_one_page(headers: Cells) -> Flags:
+    """For each sketch, whether its URL is one article's, as far as the sketches at hand show."""
     pages = wide(headers, body.PAGE)
     versions = distinct(pages << 16 | headers[:, body.CORE_CHECK]) >> 16
-    return versions.searchsorted(pages[asked], "right") - versions.searchsorted(pages[asked]) <= MOST_VERSIONS
+    return np.searchsorted(versions, pages, "right") - np.searchsorted(versions, pages) <= MOST_VERSIONS

@@ -1,7 +1,5 @@
 """A batch of compared pairs, in the terms that the judge thinks in. Each attribute has a value for each pair."""
 
-from typing import TypeVar
-
 import numpy as np
 from numpy.typing import NDArray
 
@@ -11,7 +9,6 @@ from newsfold.stream.copies.measures import MEASURES, Sides
 
 Values = NDArray[np.float32]
 Flags = NDArray[np.bool_]
-Integer = TypeVar("Integer", bound=np.integer)
 Measures = dict[str, Values]
 
 LEAST_SAMPLE = 16
@@ -66,12 +63,6 @@ def share(part: Values, whole: Values) -> Values:
     """`part / whole`, and 0 where both are 0."""
     shares: Values = np.divide(part, np.maximum(whole, np.float32(1e-6)))
     return shares
-
-
-def distinct(values: NDArray[Integer]) -> NDArray[Integer]:
-    """As `np.unique`, which is several times slower on a batch's numbers and imports masked arrays."""
-    ordered = np.sort(values)
-    return np.concatenate([ordered[:1], ordered[1:][ordered[1:] != ordered[:-1]]])
 
 
 def _named(columns: Values) -> Measures:

@@ -7,6 +7,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from newsfold.stream.articles.article import Article
+from newsfold.stream.copies.relations import Relation
 
 NO_TIME = 0  # In place of the time on a message that has none.
 KEY_MASK = (1 << 48) - 1
@@ -20,6 +21,10 @@ class Sketches(NamedTuple):
 class Verdicts(NamedTuple):
     relations: NDArray[np.uint8]  # (pairs,): the `Relation` of the first to the second.
     evidence: NDArray[np.uint8]  # (pairs, bytes): kept with each link. The first byte is its strength.
+
+    @classmethod
+    def apart(cls, pairs: int, evidence_bytes: int) -> "Verdicts":
+        return cls(np.full(pairs, Relation.APART, np.uint8), np.zeros((pairs, evidence_bytes), np.uint8))
 
 
 class Similarity(Protocol):

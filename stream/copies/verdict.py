@@ -5,7 +5,7 @@ from numpy.typing import NDArray
 
 from newsfold.stream.copies import features, guarantees
 from newsfold.stream.copies.compare import SNIPPET_WORDS, Compared
-from newsfold.stream.copies.evidence import BYTES, FULL, SAME_TEXT, STEPS_PER_DOUBLING, TITLED, UNTIMED, Reason
+from newsfold.stream.copies.evidence import EVIDENCE_BYTES, FULL, SAME_TEXT, STEPS_PER_DOUBLING, TITLED, UNTIMED, Reason
 from newsfold.stream.copies.pairs import Flags, Pairs, Values, share
 from newsfold.stream.copies.reasons import why_apart
 from newsfold.stream.copies.relations import Relation
@@ -27,13 +27,14 @@ class Judge:
 
     def decide(self, compared: Compared, places: NDArray[np.int64], explaining: bool) -> Verdicts:
         """`places` (pairs, 2) says whose headers each pair has."""
-        verdicts = Verdicts(np.full(len(places), Relation.APART, np.uint8), np.zeros((len(places), BYTES), np.uint8))
-        rows = np.flatnonzero(compared.sides["close"][:, 0] + explaining)  # Most candidates are ruled out already.
+        verdicts = Verdicts.apart(len(places), EVIDENCE_BYTES)
+        # Most candidates are ruled out already, and only an explanation needs more of them.
+        rows = np.arange(len(places)) if explaining else np.flatnonzero(compared.sides["close"][:, 0])
         if not len(rows):
             return verdicts
         places = places[rows]
         pairs = Pairs(compared.sides.take(rows, axis=0), compared.headers[places])
-        settled = guarantees.settle(pairs, guarantees.names_one_page(compared.headers, places[:, 0], pairs.same_page))
+        settled = guarantees.settle(pairs, guarantees.names_one_page(compared.headers)[places[:, 0]])
         probability = np.isin(settled, guarantees.JOINING).astype(np.float32)
         unsettled = settled == guarantees.UNSETTLED
         if unsettled.any():
@@ -74,4 +75,4 @@ def _evidence(pairs: Pairs, probability: Values, reasons: NDArray[np.int64]) -> 
         np.maximum(pairs.least["swapped_names"], pairs.least["swapped_subjects"]),
         *(np.log2(1 + amount) * STEPS_PER_DOUBLING for amount in (pairs.hours, *np.sort(lengths, axis=0))),
     ]
-    return np.array(columns, np.float32).T.round().clip(0, FULL).astype(np.uint8, order="C")
+    return np.array(columns, np.float32).T.round().clip(0, FULL).astype(np.uint8)

@@ -14,7 +14,6 @@ from newsfold.stream.kernels import cache, llvm
 
 Function = TypeVar("Function", bound=Callable[..., Any])
 
-_C_TYPES: dict[type, Any] = {int: ctypes.c_int64, bool: ctypes.c_int8, float: ctypes.c_double}
 _loading = threading.Lock()
 
 
@@ -50,7 +49,7 @@ class Kernel:
         with _loading:
             if kinds not in self._loaded:
                 code = cache.cached(self.__wrapped__, f"{kinds} {llvm.PROCESSOR}", compiled)
-                types = (_C_TYPES[type(value)] for value in values)
+                types = (np.ctypeslib.as_ctypes_type(type(value)) for value in values)
                 prototype = ctypes.CFUNCTYPE(ctypes.c_int32, ctypes.c_void_p, ctypes.c_void_p, *types)
                 self._loaded[kinds] = prototype(llvm.load(code))
             return self._loaded[kinds]

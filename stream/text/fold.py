@@ -41,7 +41,8 @@ TABLE = _load()
 # Every letter whose case folds to several lies here. The others keep their case, which marks names.
 _LONG_CASES = re.compile("[ßİŉǰΐΰևẖ-ẞὐ-ῼ]")
 _BETWEEN_HAN = re.compile("[^一-鿿，。、]+")  # Normalizing is slowest on Chinese, where the table does it all.
-_FEW_ROUGH, _BEFORE_ROUGH = 12, 4  # Characters: so few are smoothed one by one, each with so many before it.
+# Most texts that need smoothing have a sign or two, such as № or ℃. Only those are, with what they may combine with.
+_FEW_ROUGH, _BEFORE_ROUGH = 12, 4
 _PIECE = 256
 # A piece ends before an ASCII character, which never combines with the one before it, if there is one in reach.
 _PIECES = re.compile(rf".{{1,{_PIECE}}}(?=[\0-\x7f]|\Z)|.{{{_PIECE}}}", re.DOTALL)
@@ -63,12 +64,13 @@ def smooth(text: str) -> str:
     rough = (TABLE.take(code_points(text), mode="clip") >= ROUGH).nonzero()[0]
     if len(rough) > _FEW_ROUGH:
         return _smooth_all(text)
-    parts, done = [""], 0
+    parts, start, end = list[str](), 0, 0  # The span that waits to be smoothed.
     for at in rough.tolist():
-        parts[-1] += text[done:at]
-        parts[-1:] = parts[-1][:-_BEFORE_ROUGH], _smooth_all(parts[-1][-_BEFORE_ROUGH:] + text[at])
-        done = at + 1
-    return "".join(parts) + text[done:]
+        if at - _BEFORE_ROUGH > end:
+            parts += _smooth_all(text[start:end]), text[end : at - _BEFORE_ROUGH]
+            start = at - _BEFORE_ROUGH
+        end = at + 1
+    return "".join([*parts, _smooth_all(text[start:end]), text[end:]])
 
 
 def _smooth_all(text: str) -> str:

@@ -72,12 +72,12 @@ def weigh(grid, offset, negate, sums):
     return offset - 1
 
 
-@pytest.mark.parametrize("negate", [False, True])
-def test_arguments_arrive_whole_in_any_layout(negate):
+@pytest.mark.parametrize(("factor", "negate"), [(0.5, False), (0.5, True), (np.float32(0.5), np.True_)])
+def test_arguments_arrive_whole_in_any_layout(factor, negate):
     cells = np.arange(24).reshape(4, 6)
     for given in (cells, cells.T, cells[::-1, ::2], cells[:0], cells.astype(np.uint8)):
         sums = np.zeros(len(given))
-        assert weigh(Grid(given, 0.5), -(2**40), negate, sums) == -(2**40) - 1
+        assert weigh(Grid(given, factor), -(2**40), negate, sums) == -(2**40) - 1
         assert sums.tolist() == (given * (-0.5 if negate else 0.5) - 2**40).sum(axis=1).tolist()
 
 

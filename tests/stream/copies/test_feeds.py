@@ -159,3 +159,11 @@ def test_episodes_under_one_blurb_are_apart(clusters):
     episodes = ["the last mussel farm", "who will teach here next", "how to build on sand"]
     items = [{"title": f"Tide Tables podcast: {episode}", "text": blurb} for episode in episodes]
     assert clusters([item | {"published_at": START + 7 * n * DAY} for n, item in enumerate(items)]) == [0, 1, 2]
+
+
+def test_one_word_of_two_long_headlines_does_not_make_one_page(clusters):
+    headlines = [
+        "Council approves harbour budget after long night debate over parking charges",
+        "Teenage goalkeeper saves three penalties after injury scare during county final",
+    ]
+    assert clusters([{"title": title, "url": "https://a.example/live/1"} for title in headlines]) == [0, 1]

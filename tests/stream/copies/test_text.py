@@ -176,3 +176,25 @@ def test_a_batch_too_long_for_one_piece_is_sketched_as_its_articles_are_alone():
     together, alone = similarity.sketch(articles, 0), [similarity.sketch([article], 0) for article in articles]
     assert together.bodies == [one.bodies[0] for one in alone]
     assert together.bands.tolist() == [one.bands[0].tolist() for one in alone]
+
+
+def test_leaving_out_explanations_changes_no_verdict_or_strength():
+    bodies = sketch(variants(random.Random(5), 400)).bodies
+    pairs = np.arange(400).reshape(-1, 2)
+    whole, quick = SIMILARITY.judge(bodies, pairs), SIMILARITY.judge(bodies, pairs, explaining=False)
+    linked = whole.relations != Relation.APART
+    assert 0 < linked.sum() < len(pairs)
+    assert np.array_equal(quick.relations, whole.relations)
+    assert np.array_equal(quick.evidence[:, 0], whole.evidence[:, 0])
+    assert np.array_equal(quick.evidence[linked], whole.evidence[linked])
+
+
+def test_shared_text_says_less_when_it_is_a_quotation():
+    chance, strengths = random.Random(6), {"{}": [], "“{}”": []}
+    for _ in range(20):
+        title, statement = " ".join(random_words(chance, 8)), " ".join(random_words(chance, 120))
+        own = [" ".join(random_words(chance, 40)) for _ in range(4)]
+        for marks, found in strengths.items():
+            one, other = ((title, f"{title} {own[n]} {marks.format(statement)} {own[n + 2]}") for n in range(2))
+            found.append(judge(one, other)[0][1].strength)
+    assert np.mean(strengths["“{}”"]) < np.mean(strengths["{}"]) - 0.05

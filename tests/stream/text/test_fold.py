@@ -79,3 +79,29 @@ def test_a_long_run_of_combining_marks_is_normalized_in_short_pieces(monkeypatch
 def test_long_text_is_normalized_as_a_whole_would_be():
     text = unicodedata.normalize("NFD", "Tiếng Việt có dấu, 한국어 뉴스, ﬁnes café. " * 200)
     assert fold.normalize(text) == unicodedata.normalize("NFKC", text)
+
+
+def test_a_few_rough_characters_in_a_long_text_fold_as_in_its_normal_form():
+    chance, plain = random.Random(3), "Harbour ferry, 12 km. Паром 气温 "
+    rough = ["№", "℃", "½", "ß", "ﬁ", "ｶﾞ", *(unicodedata.normalize("NFD", letter) for letter in "éệй한")]
+    for _ in range(500):
+        pieces = (plain[: chance.choice([0, 1, 3, 30])] + chance.choice(rough) for _ in range(chance.randint(1, 9)))
+        text = "".join(pieces) + plain
+        assert fold.fold(text) == unicodedata.normalize("NFKC", text).casefold()
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        'He said "one two," and left.',
+        "He said “one two” and left.",
+        "Er sagte: „eins zwei“ und ging.",
+        "Il dit « un deux » et part.",
+        'He said "one two\nand left.',
+        "他说：“一二。”便走",
+        "彼は「一二」と言",
+    ],
+)
+def test_tokens_within_quotation_marks_are_known(text):
+    found = tokenize(['An "open quotation', "№ 1", text])
+    assert found.quoted[found.bounds[1] :].nonzero()[0].tolist() == [4, 5]
