@@ -3,7 +3,7 @@
 import click
 
 from newsfold.cli.options import Config, configured
-from newsfold.cli.reading import ids_argument, refuse_missing, valid_ids
+from newsfold.cli.reading import first, ids_argument, refuse_missing, second, valid_ids
 from newsfold.cli.store import opened
 from newsfold.consumers.files.lines import print_lines
 from newsfold.state.settings import StoreSettings
@@ -11,8 +11,6 @@ from newsfold.stream.copies.settings import CopySettings
 from newsfold.stream.errors import UsageError
 from newsfold.stream.settings import marked
 
-first = click.argument("a", callback=valid_ids)
-second = click.argument("b", callback=valid_ids)
 article = click.argument("id", callback=valid_ids)
 undoable = click.option("--undo", is_flag=True, help="Take that back.")
 
@@ -49,7 +47,7 @@ def join(config: Config, a: str, b: str, undo: bool) -> None:
         print_lines(index.join(a, b, undo=undo))
 
 
-@click.command("merge-stories")
+@click.command()
 @first
 @second
 @undoable
@@ -74,12 +72,12 @@ def move(config: Config, id: str, story: str, alone: bool, undo: bool) -> None:
         print_lines([index.move(id, story or None, undo=undo)])
 
 
-@click.command("label")
+@click.command()
 @article
 @click.argument("label", default="", callback=valid_ids)
 @undoable
 @configured(StoreSettings)
-def set_label(config: Config, id: str, label: str, undo: bool) -> None:
+def label(config: Config, id: str, label: str, undo: bool) -> None:
     """Give an article a label that lasts."""
     with opened(config) as index:
         print_lines([index.label(id, label, undo=undo)])
@@ -91,6 +89,3 @@ def corrections(config: Config) -> None:
     """List the corrections that are in force, newest first."""
     with opened(config) as index:
         print_lines(index.corrections(None))
-
-
-COMMANDS = [delete, separate, join, merge_stories, move, set_label, corrections]

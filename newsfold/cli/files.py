@@ -3,12 +3,11 @@
 import logging
 import sys
 from collections.abc import Iterator
-from contextlib import contextmanager, nullcontext
+from contextlib import ExitStack, contextmanager
 from typing import TYPE_CHECKING
 
 import click
 
-from newsfold.cli.first_run import compiling_ahead
 from newsfold.cli.options import Config, configured
 from newsfold.cli.store import opened
 from newsfold.consumers.files.settings import FileSettings, OutputSettings
@@ -27,6 +26,7 @@ if TYPE_CHECKING:
 log = logging.getLogger(__name__)
 
 SOME_REJECTED = 3
+READ_AT_ONCE = 500
 files_argument = click.argument("files", nargs=-1, required=True, metavar="FILE...")
 
 
@@ -37,7 +37,7 @@ def cluster(config: Config, files: tuple[str, ...]) -> None:
     """Cluster files (- is standard input), and print a result for each record."""
     from newsfold.consumers.files.read import Reader
     from newsfold.consumers.files.write import Writer
-    from newsfold.engine.index import Index
+    from newsfold.engine.articles import Articles
     from newsfold.engine.records import BATCH_SIZE
 
     output = config[OutputSettings]
@@ -45,10 +45,14 @@ def cluster(config: Config, files: tuple[str, ...]) -> None:
         raise UsageError("--copies-only finds no stories for --stories to list")
     reader = Reader(files, config[InputSettings], config[FileSettings], keep_rows=output.needs_rows)
     writer = Writer(output, reader)
-    with Index(config, making=True) as index:
-        # That process starts an embedded server, which a user of --redis may not have.
-        alone = config[PipelineSettings].copies_only or config[StoreSettings].redis
-        with nullcontext() if alone else compiling_ahead(), progress(reader, reader.batches(BATCH_SIZE)) as batches:
+    with Articles(config, making=True) as index:  # The one part of `Index` that it needs, which loads sooner.
+        with ExitStack() as stack:
+            # That process starts an embedded server, which a user of --redis may not have.
+            if not (config[PipelineSettings].copies_only or config[StoreSettings].redis):
+                from newsfold.cli.first_run import compiling_ahead
+
+                stack.enter_context(compiling_ahead())
+            batches = stack.enter_context(progress(reader, reader.batches(BATCH_SIZE)))
             results = index.cluster_batches(batches, keep=bool(output.stories or not index.temporary))
         if output.stories:
             from newsfold.state.queries.story_table import StoryRow, all_stories
@@ -75,7 +79,7 @@ def check(config: Config, files: tuple[str, ...]) -> None:
     reader = Reader(files, config[InputSettings], config[FileSettings])
     output = Output("--output", config[OutputSettings].output, reader.files)
     with opened(config) as index:
-        output.write_nested(Check, map(index.check_articles, reader.batches(500)))
+        output.write_nested(Check, map(index.check_articles, reader.batches(READ_AT_ONCE)))
     conclude(reader)
 
 
@@ -102,6 +106,3 @@ def conclude(reader: "Reader") -> None:
         log.warning("%s", line)
     if reader.rejected:
         sys.exit(SOME_REJECTED)
-
-
-COMMANDS = [cluster, check]

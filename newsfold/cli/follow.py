@@ -97,6 +97,3 @@ def _to_topic(kafka: KafkaSettings, stack: ExitStack, stop: threading.Event) -> 
             log.warning("rejected %d articles: too large for the max.message.bytes of %s", len(error.keys), topic)
 
     return send
-
-
-COMMANDS = [follow]

@@ -4,7 +4,7 @@ import logging
 
 import click
 
-from newsfold.cli.files import conclude, files_argument, progress
+from newsfold.cli.files import READ_AT_ONCE, conclude, files_argument, progress
 from newsfold.cli.options import Config, configured
 from newsfold.consumers.files.settings import FileSettings
 from newsfold.consumers.kafka.settings import KafkaSettings, ProduceSettings
@@ -14,7 +14,6 @@ from newsfold.stream.articles.settings import InputSettings
 
 log = logging.getLogger(__name__)
 
-READ_AT_ONCE = 500
 LEFT_OUT = {
     "superseded": "whose articles have since been sent again or deleted",
     "cut": "that were cut to fit the dead-letter topic",
@@ -66,6 +65,3 @@ def resend(config: Config) -> None:
     log.info("sent %s messages of %s again", f"{fates.pop('sent', 0):,}", broker.settings.dead_letter_topic)
     for fate, count in fates.items():
         log.warning("left out %s %s", f"{count:,}", LEFT_OUT[fate])
-
-
-COMMANDS = [produce, resend]

@@ -2,7 +2,6 @@
 
 import functools
 import os
-import tomllib
 from collections.abc import Callable, Collection
 from datetime import timedelta
 from pathlib import Path
@@ -107,6 +106,8 @@ def _read_config(context: click.Context, _: click.Parameter, path: Path | None) 
     refuse_unknown(variables, {PREFIX + name.upper() for name in (*known, "config")}, "the environment")
     if path is None:
         return
+    import tomllib
+
     try:
         table = {key.replace("-", "_"): value for key, value in tomllib.loads(path.read_text("utf-8-sig")).items()}
     except (OSError, ValueError) as error:

@@ -30,6 +30,8 @@ def valid_ids(_: click.Context, __: click.Parameter, given: str | tuple[str, ...
     return given
 
 
+first = click.argument("a", callback=valid_ids)
+second = click.argument("b", callback=valid_ids)
 ids_argument = click.argument("ids", nargs=-1, required=True, metavar="ID...", callback=valid_ids)
 # Not the setting of that name: one that is meant for `cluster` must not have a list written over its results.
 output_option = click.option(
@@ -60,8 +62,8 @@ def lookup(config: Config, ids: tuple[str, ...], members: bool) -> None:
 
 
 @click.command()
-@click.argument("a", callback=valid_ids)
-@click.argument("b", callback=valid_ids)
+@first
+@second
 @configured(StoreSettings, CopySettings, without=marked(CopySettings, "stored"))
 def explain(config: Config, a: str, b: str) -> None:
     """Say why two articles are or are not copies."""
@@ -140,6 +142,3 @@ def pickups(config: Config, files: tuple[str, ...], output: Path | None) -> None
         report = ([row for rows in index.pickups_of(batch) for row in rows] for batch in reader.batches(BATCH_SIZE))
         place.write(Pickup.__struct_fields__, report)
     conclude(reader)
-
-
-COMMANDS = [lookup, explain, topics, stories, search, pickups]

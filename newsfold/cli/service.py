@@ -109,6 +109,3 @@ def stop_signal() -> threading.Event:
         # On a thread, because the code that the signal interrupted may hold the event's lock.
         signal.signal(number, lambda *_: threading.Thread(target=stop.set).start())
     return stop
-
-
-COMMANDS = [run, serve]

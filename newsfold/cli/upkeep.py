@@ -76,6 +76,3 @@ def reset(config: Config, topic: str) -> None:
             raise NotFound(f"namespace {namespace.name} has no offsets for {topic}")
         partitions.forget(topic)
     log.info("forgot the offsets of %s", topic)
-
-
-COMMANDS = [verify, recenter, drop, reset]

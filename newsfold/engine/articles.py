@@ -1,7 +1,7 @@
 """Articles in, and their results out."""
 
 import logging
-import secrets
+import os
 from collections.abc import Iterable, Iterator
 from contextlib import suppress
 from functools import cached_property
@@ -39,7 +39,7 @@ class Articles(Store):
         """Store records, and give each one's result at once, as the service would. A frame gives a frame."""
         with self._writing:
             # A record with no id is named by its place, which no other call may share.
-            given = Records(records, self._decoder, f"record-{secrets.token_hex(4)}")
+            given = Records(records, self._decoder, f"record-{os.urandom(4).hex()}")
             return given.answered(self._add(given.batches()))
 
     def add_articles(self, articles: list[Article]) -> list[Result]:
@@ -109,15 +109,18 @@ class Articles(Store):
 
     def _expire(self, pipeline: "Pipeline") -> None:
         """Only where the namespace was given a retention, so that an archive stays whole."""
-        from newsfold.consumers.jobs.expiry import Expiry
         from newsfold.state.retention.retention import retention
 
         if (started := now()) < self._expired_at + EXPIRY_MILLISECONDS:
             return
-        self._expired_at, expiry = started, Expiry(pipeline)
-        if kept_for := retention(pipeline.namespace):
-            while expiry.step(started - kept_for // MILLISECOND, started):
-                pass
+        self._expired_at = started
+        if not (kept_for := retention(pipeline.namespace)):
+            return
+        from newsfold.consumers.jobs.expiry import Expiry
+
+        expiry = Expiry(pipeline)
+        while expiry.step(started - kept_for // MILLISECOND, started):
+            pass
         if expiry.expired:
             log.warning("expired %s articles that had outlived the namespace's --retention", f"{expiry.expired:,}")
 

@@ -51,10 +51,19 @@ def test_no_two_settings_share_a_name():
 
 
 def test_help_and_lookup_load_no_heavy_library():
-    code = "import sys, newsfold.cli.main, newsfold.state.queries.articles; print(*sys.modules)"
+    code = "import sys, newsfold.cli.main as cli, newsfold.state.queries.articles; [*cli.COMMANDS]; print(*sys.modules)"
     loaded = subprocess.run([sys.executable, "-c", code], capture_output=True, text=True, check=True).stdout.split()
     assert "click" in loaded
     assert not {"numba", "numpy", "scipy", "kafka", "rich", "starlette"}.intersection(loaded)
+
+
+def test_finding_copies_loads_no_other_command_and_no_list():
+    timed = os.environ | {"PYTHONPROFILEIMPORTTIME": "1"}
+    done = newsfold("cluster", "-", "--copies-only", input=THREE_COPIES, env=timed)
+    loaded = {line.rpartition("|")[2].strip().removeprefix("newsfold.") for line in done.stderr.splitlines()}
+    assert "engine.articles" in loaded
+    unneeded = {"cli.first_run", "cli.reading", "cli.service", "engine.index", "state.queries.filters"}
+    assert not unneeded & loaded
 
 
 def test_logs_are_json_on_request():
