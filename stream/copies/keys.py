@@ -34,12 +34,10 @@ def put_text_keys(
     taken = min(whole, 1 + half_words // HALF_WORDS_FOR_A_KEY)
     for at in range(len(text)):
         orders[at] = shingles[at] + 31 * _before(text, shingles, at)
-    for span in range(-1, spans):
-        start = tokens_within(text, TEXT_FROM if span < 0 else LEAD_SPANS[span][0])
-        end = len(text) if span < 0 else tokens_within(text, LEAD_SPANS[span][1])
-        for place in range(_find_lowest(orders[:end], start, taken if span < 0 else 1, places)):
-            at = places[place] & _PLACE_MASK
-            _add(keys, push(_before(text, shingles, at), 32, widen(shingles[at])))
+    _put_long(text, shingles, orders[: len(text)], TEXT_FROM, taken, keys, places)
+    for span in range(spans):
+        start, end = LEAD_SPANS[span]
+        _put_long(text, shingles, orders[: tokens_within(text, end)], start, 1, keys, places)
     return min(bands - spans - whole + (whole - taken) // 2, MOST_HEADLINE_KEYS)
 
 
@@ -49,6 +47,16 @@ def put_headline_keys(core: Hashes, shingles: Hashes, count: int, keys: Keys, pl
     start = tokens_within(core, SHINGLE_HALF_WORDS - 1)
     for place in range(_find_lowest(shingles[: len(core)], start, count, places)):
         _add(keys, widen(shingles[places[place] & _PLACE_MASK]))
+
+
+@kernel
+def _put_long(
+    text: Hashes, shingles: Hashes, orders: Hashes, start: int, count: int, keys: Keys, places: Places
+) -> None:
+    """Add the `count` lowest long shingles, from the half-word `start` to the end of `orders`."""
+    for place in range(_find_lowest(orders, tokens_within(text, start), count, places)):
+        at = places[place] & _PLACE_MASK
+        _add(keys, push(_before(text, shingles, at), 32, widen(shingles[at])))
 
 
 @kernel
