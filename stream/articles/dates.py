@@ -126,6 +126,8 @@ def _from_number(text: str, counter: bool) -> datetime:
 
 
 def _from_words(text: str) -> datetime:
+    if text.startswith("time.struct_time("):  # As pandas saves feedparser's times.
+        return _from_iso(_spelling(re.findall(r"=(-?\d+)", text)))
     if len(text) > _LONGEST_SPELLING:
         raise ValueError(text)
     if (usual := _USUAL_IN_FEEDS.fullmatch(text)) and usual[2] in _MONTHS:  # Five times as fast as the general way.

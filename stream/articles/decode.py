@@ -12,14 +12,14 @@ from xxhash import xxh3_64_hexdigest
 
 from newsfold.stream.articles.article import Article, Deletion
 from newsfold.stream.articles.dates import Dates
-from newsfold.stream.articles.envelopes import MOST_WRAPPINGS, USUAL_ARRAYS, Record, Several, find_array, unwrap
+from newsfold.stream.articles.envelopes import MOST_WRAPPINGS, USUAL_ARRAYS, Record, find_array, unwrap
 from newsfold.stream.articles.fields import KAFKA_KEY, listed, parse_mapping
 from newsfold.stream.articles.languages import language_code
 from newsfold.stream.articles.markup import plain_text
 from newsfold.stream.articles.names import FIELDS
 from newsfold.stream.articles.picker import Picker
 from newsfold.stream.articles.python_values import without_gaps
-from newsfold.stream.articles.rejected import Rejected, Unnamed, oversized
+from newsfold.stream.articles.rejected import Rejected, Unnamed, oversized, quoted
 from newsfold.stream.articles.settings import MAX_LENGTHS, InputSettings
 from newsfold.stream.articles.sources import GOOGLE_NEWS, publisher_in, site_of, source_name
 from newsfold.stream.articles.values import as_string, mend, overlong, parse_object, without_brackets
@@ -128,15 +128,15 @@ class Decoder:
             return self.deletion(row, key)
         if row is not record and self._shape and (article := self._fitted(row, position)):
             return article
+        may_hold_many = not USUAL_ARRAYS.isdisjoint(row) or not self.picker.names_an_article(row)
+        if may_hold_many and (found := find_array(row, self.mapping)):
+            raise Rejected("malformed", f"the record holds many articles, in {quoted(found[0])}; send each on its own")
         values = self.picker.pick(row)
         if self.picker.shape is not self._shape and not self._from_key:
             self._shape = self.picker.shape
             self._typed = self._shape and msgspec.json.Decoder(self._shape).decode
         if key is not None:
             values |= {field: as_string(field, key.decode(errors="surrogateescape")) for field in self._from_key}
-        may_hold_many = not values.keys() & {"title", "text"} or not USUAL_ARRAYS.isdisjoint(row)
-        if may_hold_many and (found := find_array(row, self.mapping)):
-            raise Several(found[0])
         if article := self._article(tuple(map(values.get, FIELDS)), position):
             return article
         raise Rejected("no_text", f"no title or text among the fields {listed(row)}; name one with --field text=NAME")

@@ -1,6 +1,7 @@
 """What other programs put around an article: a database's change event, a search hit, or a response with many."""
 
 from collections.abc import Collection, Iterator, Mapping
+from contextlib import suppress
 from typing import Any
 
 from newsfold.stream.articles.fields import find_places, listed
@@ -24,13 +25,6 @@ _OPERATIONS = ("c", "r", "u", "d", "t")
 _NEVER_ARTICLES = frozenset({"links", "tags", "authors", "categories", "errors", "warnings", "hubs", "feed", "schema"})
 _DEEPEST_ARRAY = 4
 _ITEMS_TRIED = 5
-
-
-class Several(Rejected):
-    """A record that holds articles. Where one is expected, it is a fault; a file's reader takes them out."""
-
-    def __init__(self, path: str) -> None:
-        super().__init__("malformed", f"the record holds many articles, in {quoted(path)}; send each on its own")
 
 
 def unwrap(record: Record, mapped: Collection[str] = ()) -> tuple[Record, bool]:
@@ -95,7 +89,9 @@ def _are_articles(items: list[Any], mapping: dict[str, str], depth: int) -> bool
     """Whether the items are articles, or groups of them."""
     for item in items[:_ITEMS_TRIED]:
         if isinstance(item, Mapping):
-            keys = [*item, *(item["_source"] if isinstance(item.get("_source"), Mapping) else ())]
+            keys = list(item)
+            with suppress(Rejected):
+                keys += unwrap(item)[0]
             if find_places(tuple(map(str, keys)), mapping).hold_an_article:
                 return True
             if depth and any(_are_articles(inner, mapping, 0) for _, inner in _arrays(item, "", 0)):

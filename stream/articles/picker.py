@@ -40,6 +40,10 @@ class Picker:
     def dated(self) -> list[str]:
         return [key for key, is_date in self.keys.items() if is_date]
 
+    def names_an_article(self, record: Record) -> bool:
+        """Whether it has a key for a title or a text. Nothing is learned from it."""
+        return self._places(tuple(record)).hold_an_article
+
     def pick(self, record: Record, fields: tuple[str, ...] = FIELDS) -> dict[str, Any]:
         """Those of the fields that the record has: a string, or a date as it was given."""
         self._learn(record)

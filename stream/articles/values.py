@@ -56,6 +56,11 @@ def inner(value: Any) -> Any:
     return value
 
 
+def int_if_whole(value: Any) -> Any:
+    is_whole = isinstance(value, float) and value.is_integer() and abs(value) < _LARGEST_EXACT_FLOAT
+    return int(value) if is_whole else value
+
+
 def spelled_out(text: str) -> Any:
     """The list or object that a table's cell spells in JSON or, as pandas saves it, in Python. Else the text."""
     if not text.startswith(("{'", '{"', "[{'", '[{"', "['", '["')):
@@ -83,9 +88,7 @@ def as_string(field: str, value: Any) -> str:
         if all(isinstance(part, str) for part in parts):
             # Strings are paragraphs. A feed entry's objects are the same text in several forms.
             value = "\n".join(parts) if parts == value else max(parts, key=len)
-    value = inner(value)
-    if isinstance(value, float) and value.is_integer() and abs(value) < _LARGEST_EXACT_FLOAT:
-        value = int(value)  # pandas writes a column of integers with a gap as floats
+    value = int_if_whole(inner(value))  # pandas writes a column of integers with a gap as floats
     if value is None:
         return ""
     if field == "id" and (type(value) not in (str, int) or _SURROGATE.search(str(value))):

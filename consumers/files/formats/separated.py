@@ -92,7 +92,8 @@ def _commonest(starts: list[_Start], top: list[str], separators: str) -> _Start:
     """For a table with no header: the separator that splits the most rows alike, from the first line of data."""
     shapes = Counter((start.separator, len(start.cells)) for start in starts if len(start.cells) > 1)
     paddings = Counter((start.separator, start.padded) for start in starts)
-    # Prose is full of commas, but they split its rows unevenly, and leave the quotes inside the cells.
+    # Prose is full of commas, but they split its rows unevenly, leave quotes inside the cells, and precede spaces.
+    text = "".join(top)
     quotes: Counter[str] = Counter()
     for start in starts:
         quotes[start.separator] += "".join(start.cells).count('"') * (start.separator != "\t")
@@ -102,6 +103,7 @@ def _commonest(starts: list[_Start], top: list[str], separators: str) -> _Start:
             shapes[start.separator, len(start.cells)],
             -quotes[start.separator],
             start.separator == "\t",
+            -text.count(f"{start.separator} "),
             -separators.index(start.separator),
             paddings[start.separator, start.padded],
         ),

@@ -16,13 +16,13 @@ from newsfold.consumers.files.input_file import MAX_DOCUMENT_BYTES, InputFile, R
 from newsfold.stream.articles.decode import Decoder
 from newsfold.stream.articles.fields import listed
 from newsfold.stream.articles.rejected import quoted
+from newsfold.stream.articles.values import int_if_whole
 
 # calamine holds every cell up to the last one used, and aborts the process if they do not fit in memory.
 MAX_CELLS = 50_000_000
 _MAX_UNPACKED_BYTES = 4 * MAX_DOCUMENT_BYTES
 _CELL = re.compile(rb"""\sr=["']([A-Z]{1,3})(\d{1,9})["']""")
 _CHUNK_BYTES = 1 << 20
-_LARGEST_EXACT_FLOAT = 2**53
 
 
 def read(file: InputFile, stream: io.BufferedReader, decoder: Decoder) -> Records:
@@ -33,7 +33,7 @@ def read(file: InputFile, stream: io.BufferedReader, decoder: Decoder) -> Record
         content.seek(0)
         yield from _sheets(file, CalamineWorkbook.from_filelike(content), decoder.mapping)
     except (CalamineError, zipfile.BadZipFile, zlib.error, NotImplementedError, RuntimeError) as error:
-        raise file.failure(f"cannot be read as a workbook: {error}") from None
+        raise file.failure(f"cannot be read as a workbook: {error}; if it opens elsewhere, save it as CSV") from None
 
 
 def _sheets(file: InputFile, book: CalamineWorkbook, mapping: dict[str, str]) -> Records:
@@ -45,7 +45,7 @@ def _sheets(file: InputFile, book: CalamineWorkbook, mapping: dict[str, str]) ->
         names = [wanted]
     taken, skipped = [], {}
     for name in names:
-        rows = _rows(book.get_sheet_by_name(name, load_merged_cells=False))
+        rows = _rows(book.get_sheet_by_name(name, load_merged_cells=False), from_column_a=file.settings.no_header)
         if not (top := list(islice(rows, HEADER_WITHIN_ROWS))):
             continue
         if file.settings.no_header:
@@ -72,17 +72,14 @@ def _sheets(file: InputFile, book: CalamineWorkbook, mapping: dict[str, str]) ->
         file.notes.append(f"{file.name}: read the sheets {listed(taken)}{others}. Choose one with --sheet.")
 
 
-def _rows(sheet: Any) -> Iterator[tuple[int, list[Any]]]:
+def _rows(sheet: Any, *, from_column_a: bool) -> Iterator[tuple[int, list[Any]]]:
     """The rows that are not blank, with their numbers. A workbook keeps every number as a float."""
     if not sheet.height:
         return
+    margin = [""] * sheet.start[1] if from_column_a else []  # calamine leaves out the empty columns on the left.
     for number, row in enumerate(sheet.iter_rows(), 1):
         if any(not isinstance(cell, str) or cell.strip() for cell in row):
-            yield number, [int(cell) if _is_whole(cell) else cell for cell in row]
-
-
-def _is_whole(cell: object) -> bool:
-    return type(cell) is float and cell.is_integer() and abs(cell) < _LARGEST_EXACT_FLOAT
+            yield number, [*margin, *map(int_if_whole, row)]
 
 
 def _check_size(file: InputFile, content: io.BytesIO) -> None:

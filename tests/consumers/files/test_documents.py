@@ -106,6 +106,31 @@ def test_a_workbook(read, caplog):
     ]
 
 
+def test_columns_are_numbered_from_a_even_if_it_is_empty(read):
+    content = workbook(News=[[None, "Rain", "Wet.", "Wire"]])
+    [article], _ = read("a.xlsx", content, no_header=True, field=("title=2", "text=3"))
+    assert (article.title, article.text) == ("Rain", "Wet.")
+
+
+def test_an_opendocument_workbook(read):
+    def row(*cells):
+        padding = '<table:table-cell table:number-columns-repeated="16000"/>'
+        return f"<table:table-row>{''.join(cells)}{padding}</table:table-row>"
+
+    def text(*lines):
+        paragraphs = "".join(f"<text:p>{line}</text:p>" for line in lines)
+        return f'<table:table-cell office:value-type="string">{paragraphs}</table:table-cell>'
+
+    seven = '<table:table-cell office:value-type="float" office:value="7"/>'
+    when = '<table:table-cell office:value-type="date" office:date-value="2026-03-09T14:30:00"/>'
+    rows = row(text("ID"), text("Text"), text("Date")) + row(seven, text("Wet.", "Very."), when)
+    with zipfile.ZipFile(content := io.BytesIO(), "w") as archive:
+        archive.writestr("mimetype", "application/vnd.oasis.opendocument.spreadsheet")
+        archive.writestr("META-INF/manifest.xml", "<manifest:manifest/>")
+        archive.writestr("content.xml", f'<table:table table:name="News">{rows}</table:table>')
+    assert read("a.ods", content.getvalue())[0] == [Article("7", "", "Wet.\nVery.", AT)]
+
+
 def test_a_workbook_that_is_damaged_or_would_exhaust_memory_is_refused(read):
     whole = workbook(News=[["text"], ["Rain"]])
     with zipfile.ZipFile(expanding := io.BytesIO(whole), "a", zipfile.ZIP_DEFLATED) as archive:

@@ -2,6 +2,7 @@
 
 import gzip
 import json
+import time
 
 import pytest
 
@@ -230,3 +231,30 @@ def test_feeds_within_feeds_end_in_a_rejection(read):
 def test_fields_that_only_look_like_an_envelopes_are_left_alone(read):
     record = {"id": 1, "text": "Rain", "op": "ed", "after": "lunch", "_source": {"name": "Wire"}}
     assert read("a.json", json.dumps(record))[0] == [Article("1", text="Rain", source="Wire")]
+
+
+@pytest.mark.parametrize("separator", ";|")
+def test_commas_that_happen_to_split_every_row_alike_are_still_prose(read, separator):
+    rows = [["Rain", "Wet, cold, and long"], ["Sun", "Dry for 4,000 hours, they said"]]
+    content = "".join(separator.join(row) + "\n" for row in rows)
+    articles, _ = read("a.csv", content, no_header=True, field=("title=1", "text=2"))
+    assert [[article.title, article.text] for article in articles] == rows
+
+
+def test_a_responses_own_fields_are_not_taken_for_its_articles(read):
+    response = {"description": "Results for rain", "generated": WHEN, "results": [{"title": "Rain"}]}
+    no_text, no_date = read("a.json", json.dumps(response))[1].summary()
+    assert "only headlines were read. The fields are 'title';" in no_text
+    assert "no publication date" in no_date
+    assert "generated" not in no_date
+
+
+def test_a_response_of_change_events(read):
+    events = [{"op": "t", "after": None}, {"op": "c", "after": {"id": 1, "title": "Rain"}}]
+    articles, reader = read("a.json", json.dumps({"records": [*events, {"op": "d", "before": {"id": 1}}]}))
+    assert (articles, reader.rejected) == ([Article("1", "Rain"), Deletion("1")], 1)
+
+
+def test_a_time_of_feedparser_that_pandas_saved_in_a_cell(read):
+    [article], _ = read("a.csv", f'title,updated_parsed\nRain,"{time.gmtime(AT // 1000)}"\n')
+    assert article.published_at == AT
