@@ -8,7 +8,6 @@ from email.utils import parsedate_to_datetime
 from http import HTTPStatus
 from urllib.parse import urlsplit
 
-import msgspec
 from xxhash import xxh3_64_intdigest
 
 from newsfold.consumers.feeds.fetch import Reply, fetch
@@ -98,7 +97,7 @@ class Subscription:
         if isinstance(article, Deletion):
             raise Rejected("malformed", "a feed may not delete articles")
         if is_local(article.id):
-            article = msgspec.structs.replace(article, id=f"{self.name}#{article.id}")
+            article.id = f"{self.name}#{article.id}"
         if len(article.id) > MAX_LENGTHS["id"]:
             raise overlong("id")
         return article

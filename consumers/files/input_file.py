@@ -14,8 +14,8 @@ from typing import Any
 
 from newsfold.consumers.files.lines import harmless
 from newsfold.consumers.files.settings import FileSettings, Format
-from newsfold.stream.articles.rejected import Rejected
-from newsfold.stream.errors import NewsfoldError
+from newsfold.stream.articles.rejected import Rejected, undecodable
+from newsfold.stream.errors import NewsfoldError, UsageError
 
 STDIN = "-"
 # A feed, a workbook and a saved response are read whole.
@@ -39,13 +39,7 @@ _SUFFIXES: dict[Format, str] = {
 }
 FORMATS = {suffix: format for format, suffixes in _SUFFIXES.items() for suffix in suffixes.split()}
 _ZSTD = "compression.zstd" if sys.version_info >= (3, 14) else "backports.zstd"
-# Each compression's module, and what it raises on damaged data beside OSError and EOFError.
-_COMPRESSIONS = {
-    ".gz": ("gzip", "zlib", "error"),
-    ".bz2": ("bz2", "builtins", "OSError"),
-    ".xz": ("lzma", "lzma", "LZMAError"),
-    ".zst": (_ZSTD, _ZSTD, "ZstdError"),
-}
+_COMPRESSIONS = {".gz": "gzip", ".bz2": "bz2", ".xz": "lzma", ".zst": _ZSTD}
 _FOREIGN = {".numbers", ".zip", ".tar", ".tgz", ".7z", ".pdf", ".docx", ".doc", ".rtf", ".mhtml", ".opml"}
 _BUFFER_BYTES = 1 << 18
 
@@ -82,6 +76,9 @@ class InputFile:
     def failure(self, problem: object) -> NewsfoldError:
         return NewsfoldError(harmless(f"{self.name}: {problem}"))
 
+    def needs_extra(self, extra: str, library: str) -> UsageError:
+        return UsageError(harmless(f"{self.name}: reading it needs {library}: install newsfold[{extra}]"))
+
     def check_expansion(self, packed: int, unpacked: int) -> None:
         if unpacked > max(HARMLESS_BYTES, MAX_EXPANSION * packed):
             raise self.failure(f"it unpacks to over {MAX_EXPANSION} times its size; if that is meant, unpack it first")
@@ -89,19 +86,17 @@ class InputFile:
     @contextmanager
     def open(self) -> Iterator[io.BufferedReader]:
         """The unpacked bytes. A failure to read them becomes a NewsfoldError."""
-        damage: tuple[type[Exception], ...] = (OSError, EOFError)
         try:
             with ExitStack() as stack:
                 stream = _Metered(stack.enter_context(self._raw()), lambda total: setattr(self, "done", total))
                 if self.compression:
-                    module, error_module, error_name = _COMPRESSIONS[self.compression]
-                    damage += (getattr(import_module(error_module), error_name),)
-                    unpacked = stack.enter_context(import_module(module).open(io.BufferedReader(stream)))
+                    module = import_module(_COMPRESSIONS[self.compression])
+                    unpacked = stack.enter_context(module.open(io.BufferedReader(stream)))
                     stream = _Metered(unpacked, lambda total: self.check_expansion(self.done, total))
                 yield io.BufferedReader(stream, _BUFFER_BYTES)
         except UnicodeError:
-            raise self.failure("the bytes are not valid text; name the file's encoding with --encoding") from None
-        except damage as error:
+            raise self.failure(undecodable()) from None
+        except OSError as error:
             raise self.failure(f"cannot be read: {error}") from None
 
     def whole(self, stream: io.BufferedReader) -> bytes:
@@ -148,7 +143,10 @@ class _Metered(io.RawIOBase):
         return True
 
     def readinto(self, buffer: Any) -> int:
-        count: int = self._file.readinto(buffer)
+        try:
+            count: int = self._file.readinto(buffer)
+        except Exception as error:  # Each compression has errors of its own for damaged data.
+            raise OSError(error) from None
         self._total += count
         self._report(self._total)
         return count

@@ -26,13 +26,8 @@ def notes_on(decoder: Decoder, *, tell_lacks: bool = True) -> Iterator[str]:
         if place.rank >= CONTAINED:
             what = "publication date" if place.rank == UNNAMED else field
             yield f"took {quoted(place.path[0])} as the {what}; choose another with --field {field}=NAME."
-    has_articles = found.keys() & {"title", "text"}
-    if (
-        tell_lacks
-        and has_articles
-        and not (decoder.has_dates or dates.unreadable)
-        and "published_at" not in decoder.mapping
-    ):
+    has_dates = decoder.has_dates or dates.unreadable or "published_at" in decoder.mapping
+    if tell_lacks and found.keys() & {"title", "text"} and not has_dates:
         dated = f" There are dates in {listed(decoder.picker.dated)}." if decoder.picker.dated else ""
         yield (
             "no publication date was found, so recurring items may merge and old news may trend."

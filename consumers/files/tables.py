@@ -53,12 +53,8 @@ def write_parquet(file: IO[bytes], columns: Sequence[str], chunks: Chunks) -> No
             seen.update(map(type, column), {bool, int, float} & set(get_args(declared.get(name))))
         waiting.add(table)
 
-    def arrow_type(seen: set[type]) -> Any:
-        seen = seen - {type(None)}
-        numbers = {int: pa.int64(), bool: pa.bool_(), float: pa.float64()}
-        return pa.float64() if seen == {int, float} else numbers.get(seen.pop()) if len(seen) == 1 else None
-
-    types = list(map(arrow_type, kinds))
+    numbers = [({int}, pa.int64()), ({bool}, pa.bool_()), ({float}, pa.float64()), ({int, float}, pa.float64())]
+    types = [next((kind for held, kind in numbers if held == seen - {type(None)}), None) for seen in kinds]
     schema = pa.schema((name, kind or pa.string()) for name, kind in zip(columns, types, strict=True))
     with ParquetWriter(file, schema) as writer:
         for table in waiting:

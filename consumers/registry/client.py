@@ -40,9 +40,8 @@ class Registry:
     def __init__(self, settings: RegistrySettings) -> None:
         try:
             url = urlsplit(settings.schema_registry or "")
-            self._tls = (
-                ssl.create_default_context(cafile=settings.schema_registry_ca) if url.scheme == "https" else None
-            )
+            is_secure = url.scheme == "https"
+            self._tls = ssl.create_default_context(cafile=settings.schema_registry_ca) if is_secure else None
         except ValueError:
             raise UsageError("--schema-registry must be a URL, such as http://registry:8081") from None
         except OSError as error:

@@ -38,7 +38,6 @@ class MessageDecoder:
 
     def __init__(self, inputs: InputSettings, settings: RegistrySettings) -> None:
         self.decoder = Decoder(inputs)
-        self._max_bytes = inputs.max_article_bytes
         self._uses_key = KAFKA_KEY in self.decoder.mapping.values()
         self._parser = lru_cache(_CACHED_SCHEMAS)(self._fetch_parser)
         self._registry = None
@@ -69,12 +68,12 @@ class MessageDecoder:
             return self._tombstone(key)
 
     def _tombstone(self, key: bytes | None) -> Deletion:
-        if self.decoder.mapping.get("id") == KAFKA_KEY:
+        if not key or self.decoder.mapping.get("id") == KAFKA_KEY:
             return _deletion(self._plain(key))
         named: Any = key
-        if key and self._is_framed(key):
+        if _is_framed(key):
             named = self._unframed(key)
-        elif key and key.startswith((b"{", b'"')):  # As Kafka Connect writes a row's primary key.
+        elif key.startswith((b"{", b'"')):  # As Kafka Connect writes a row's primary key.
             with suppress(Rejected):
                 named = parse_json(key)
         if isinstance(named, dict) and named.keys() == {"schema", "payload"}:
@@ -83,21 +82,17 @@ class MessageDecoder:
 
     def _plain(self, key: bytes | None) -> bytes | None:
         """What `@key` stands for: the key itself or, if it is framed, the one value that it holds."""
-        if not key or not self._is_framed(key):
+        if not key or not _is_framed(key):
             return key
         value = as_json(self._unframed(key))
         if isinstance(value, dict) and len(value) == 1:
             [value] = value.values()
         return value.encode(errors="replace") if isinstance(value, str) else msgspec.json.encode(value)
 
-    def _is_framed(self, key: bytes) -> bool:
-        # A key without a frame may well begin with a zero, as a binary number does.
-        return len(key) > _FRAME_BYTES.get(key[:1], len(key))
-
     def _unframed(self, data: bytes) -> Any:
         size = _FRAME_BYTES[data[:1]]
-        if len(data) > self._max_bytes + size:
-            raise oversized(self._max_bytes)
+        if len(data) > self.decoder.max_bytes + size:
+            raise oversized(self.decoder.max_bytes)
         if len(data) < size:
             raise Rejected("malformed", "the message is neither JSON nor in a schema registry's framing")
         return self._parser(data[:size])(data[size:])
@@ -109,6 +104,11 @@ class MessageDecoder:
 
         id = int.from_bytes(frame[1:]) if frame.startswith(b"\0") else str(UUID(bytes=frame[1:]))
         return parser(self._registry, self._registry.schema(id))
+
+
+def _is_framed(key: bytes) -> bool:
+    # A key without a frame may well begin with a zero, as a binary number does.
+    return len(key) > _FRAME_BYTES.get(key[:1], len(key))
 
 
 def _deletion(key: Any) -> Deletion:

@@ -29,19 +29,9 @@ _MONTHS = {name: number for number, name in enumerate("Jan Feb Mar Apr May Jun J
 _ASIAN_MARKS = str.maketrans("年月日时時分秒년월일시분초", "-- ::: -- :: ")
 _SPACED_DATE = r"^(\d{4})[-.] ?(\d\d?)[-.] ?(\d\d?)\.?(?!\d)"
 _HALF_DAY = r"(?:(上午|午前|오전)|下午|午後|오후)\s*([\d: ]+)"
-_ZONE_HOURS = {"EST": -5, "EDT": -4, "MST": -7, "MDT": -6, "PST": -8, "PDT": -7, "CET": 1, "CEST": 2, "JST": 9}
-_ZONE_HOURS |= {
-    "EET": 2,
-    "EEST": 3,
-    "MSK": 3,
-    "SAST": 2,
-    "WIB": 7,
-    "HKT": 8,
-    "SGT": 8,
-    "KST": 9,
-    "AEST": 10,
-    "AEDT": 11,
-}
+_ZONE_HOURS = {"EST": -5, "EDT": -4, "MST": -7, "MDT": -6, "PST": -8, "PDT": -7}
+_ZONE_HOURS |= {"CET": 1, "CEST": 2, "EET": 2, "EEST": 3, "MSK": 3, "SAST": 2}
+_ZONE_HOURS |= {"WIB": 7, "HKT": 8, "SGT": 8, "JST": 9, "KST": 9, "AEST": 10, "AEDT": 11}
 _from_iso = datetime.fromisoformat
 
 
@@ -117,9 +107,7 @@ def _from_number(text: str, counter: bool) -> datetime:
     if compact := re.fullmatch(_COMPACT, text):
         return datetime.fromisoformat(f"{compact[1]}T{compact[2] or '00'}")
     number = float(text)
-    if abs(number) < _FIRST_IN_SECONDS and not counter:
-        raise ValueError(text)
-    if int(number) in _SPREADSHEET_DAYS:
+    if (abs(number) < _FIRST_IN_SECONDS and not counter) or int(number) in _SPREADSHEET_DAYS:
         raise ValueError(text)
     milliseconds = next(number * unit for least, unit in _EPOCH_UNITS if abs(number) >= least)
     return EPOCH + MILLISECOND * round(milliseconds)

@@ -31,8 +31,7 @@ def parse_json(raw: bytes) -> Any:
         try:
             return msgspec.json.decode(raw)
         except ValueError:
-            # Python writes NaN, JavaScript cuts emoji in half, and scripts leave tabs unescaped.
-            return json.loads(raw.decode("utf-8-sig"), strict=False, parse_constant=lambda _: None)
+            return parse_loose_json(raw.decode("utf-8-sig"))
     except UnicodeDecodeError:
         raise undecodable() from None
     except json.JSONDecodeError as error:
@@ -44,9 +43,14 @@ def parse_json(raw: bytes) -> Any:
         raise Rejected("too_large", "the JSON is nested too deeply") from None
 
 
-def mend(text: str) -> str:
-    """Text that encodes to UTF-8: each lone surrogate becomes U+FFFD."""
-    return _SURROGATE.sub("\ufffd", text)
+def parse_loose_json(text: str) -> Any:
+    """Python writes NaN, JavaScript cuts emoji in half, and scripts leave tabs unescaped."""
+    return json.loads(text, strict=False, parse_constant=lambda _: None)
+
+
+def mend(text: str, mark: str = "\ufffd") -> str:
+    """Text that encodes to UTF-8: each lone surrogate becomes the mark."""
+    return _SURROGATE.sub(mark, text)
 
 
 def inner(value: Any) -> Any:

@@ -5,6 +5,7 @@ import re
 import sys
 from collections.abc import Iterator
 from typing import Any
+from urllib.parse import urljoin
 
 import feedparser
 import msgspec
@@ -93,8 +94,6 @@ def _item(entry: Any, feed: Any, url: str) -> Item:
 
 
 def _joined(base: str, link: str) -> str:
-    from urllib.parse import urljoin
-
     try:
         return urljoin(base, link)
     except ValueError:

@@ -34,7 +34,7 @@ def read(file: InputFile, stream: io.BufferedReader, decoder: Decoder) -> Record
     if stream.peek().startswith(codecs.BOM_UTF8):
         stream.read(len(codecs.BOM_UTF8))
     if file.format != "jsonl" and _NOT_LINES.match(stream.peek()):
-        return values(iter(partial(stream.read1, _CHUNK_BYTES), b""), decoder.max_bytes)
+        return split_objects(iter(partial(stream.read1, _CHUNK_BYTES), b""), decoder.max_bytes)
     return _lines(stream, decoder.max_bytes)
 
 
@@ -68,7 +68,7 @@ def _room(start: bytes, limit: int) -> int:
     return MAX_DOCUMENT_BYTES if ARRAY_OF_OBJECTS.search(start) else limit
 
 
-def values(chunks: Iterator[bytes], limit: int, *, one_array: bool = False) -> Records:
+def split_objects(chunks: Iterator[bytes], limit: int, *, one_array: bool = False) -> Records:
     """The objects at the top of a document, or in an array there. Counting brackets finds where each ends."""
     line, depth, in_array = 1, 0, False
     held: list[bytes] = []  # the value so far; past its room only its measures are kept

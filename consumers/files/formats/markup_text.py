@@ -4,6 +4,8 @@ import codecs
 import json
 import re
 
+from newsfold.stream.articles.rejected import undecodable
+from newsfold.stream.articles.values import mend
 from newsfold.stream.errors import NewsfoldError
 
 UNDECODED = "\U0010fffd"  # Stands where bytes did not decode. It is for private use, so no news has it.
@@ -13,7 +15,6 @@ _DECLARED_WITHIN_BYTES = 4096
 # As in browsers, a label stands for the larger encoding that its documents are really in.
 _SUPERSETS = {"gb2312": "gb18030", "gbk": "gb18030", "iso8859-1": "cp1252", "ascii": "utf-8", "euc_kr": "cp949"}
 _SUPERSETS |= {"shift_jis": "cp932", "big5": "cp950", "utf-16": "utf-8"}  # Real UTF-16 shows in the first bytes.
-_SURROGATE = "[\ud800-\udfff]"
 # An entity that stands for one character is harmless. Any other can multiply, or name a file.
 _ENTITY = r"""<!ENTITY(?!\s+\w+\s+["']&#\w{1,8};["']\s*>)"""
 _PROLOG = r"""(?s)(?:[^<"']++|<!--.*?-->|<\?.*?\?>|"[^"]*+"|'[^']*+'|<!(?!--))*+"""
@@ -26,9 +27,9 @@ def document_text(data: bytes, encoding: str | None = None, default: str | None 
         declared = _DECLARED.search(data, 0, _DECLARED_WITHIN_BYTES)
         encoding = _known(declared[1].decode() if declared else default or marked)
     try:
-        return re.sub(_SURROGATE, UNDECODED, data.decode(encoding or marked, "surrogateescape")).lstrip("\ufeff \t\r\n")
+        return mend(data.decode(encoding or marked, "surrogateescape"), UNDECODED).lstrip("\ufeff \t\r\n")
     except (UnicodeError, LookupError):
-        raise NewsfoldError("the bytes are not valid text; name the file's encoding with --encoding") from None
+        raise undecodable() from None
 
 
 def refuse_entities(xml: str) -> None:

@@ -11,7 +11,6 @@ from newsfold.stream.articles.decode import PLAIN_TEXT, Decoder
 from newsfold.stream.articles.rejected import Rejected, undecodable
 from newsfold.stream.articles.sources import site_of
 from newsfold.stream.articles.values import mend
-from newsfold.stream.errors import NewsfoldError, UsageError
 
 MAX_PAGE_BYTES = 32 << 20  # A page that was saved as one file holds its pictures.
 MAX_PAGE_TAGS = 60_000
@@ -31,17 +30,14 @@ def _record(file: InputFile, data: bytes) -> bytes:
         with warnings.catch_warnings(action="ignore"):  # It warns of a proxy library that only its downloads need.
             from trafilatura import bare_extraction
     except ImportError:
-        raise UsageError(str(file.failure("reading web pages needs trafilatura: install newsfold[html]"))) from None
+        raise file.needs_extra("html", "trafilatura") from None
     if len(data) > MAX_PAGE_BYTES or data.count(b"<") > MAX_PAGE_TAGS:
         raise Rejected("too_large", f"the page has over {MAX_PAGE_BYTES >> 20} MB or {MAX_PAGE_TAGS:,} tags")
     try:
         # A scraper saves a page in UTF-8, and leaves the old declaration in it.
         html = data.decode(file.settings.encoding or "utf-8-sig")
     except UnicodeError:
-        try:
-            html = document_text(data, file.settings.encoding)
-        except NewsfoldError:
-            raise undecodable() from None
+        html = document_text(data, file.settings.encoding)
     page = bare_extraction(html, with_metadata=True, include_comments=False, date_extraction_params=dict(_DATE_SEARCH))
     if page is None or isinstance(page, dict) or not page.text:
         raise Rejected("no_text", "no article was found in the page")

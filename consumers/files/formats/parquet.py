@@ -10,7 +10,6 @@ from newsfold.consumers.files.input_file import InputFile, Records
 from newsfold.stream.articles.decode import Decoder
 from newsfold.stream.articles.fields import find_places
 from newsfold.stream.articles.rejected import Rejected, quoted
-from newsfold.stream.errors import UsageError
 
 _ROWS_AT_ONCE = 256
 _BUFFER_BYTES = 1 << 20
@@ -21,7 +20,7 @@ def read(file: InputFile, stream: io.BufferedReader, decoder: Decoder) -> Record
         import pyarrow as pa
         from pyarrow.parquet import ParquetFile
     except ImportError:
-        raise UsageError(str(file.failure("reading Parquet needs pyarrow: install newsfold[parquet]"))) from None
+        raise file.needs_extra("parquet", "pyarrow") from None
 
     # The index is at the end, so what cannot be sought in is read whole.
     place = file.path if file.size and file.path and not file.compression else pa.BufferReader(file.whole(stream))

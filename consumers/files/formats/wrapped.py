@@ -5,10 +5,11 @@ from typing import Any
 
 import msgspec
 
-from newsfold.consumers.files.formats.json import ARRAY_OF_OBJECTS, values
+from newsfold.consumers.files.formats.json import ARRAY_OF_OBJECTS, split_objects
 from newsfold.stream.articles.envelopes import find_array
 from newsfold.stream.articles.fields import follow, listed
 from newsfold.stream.articles.rejected import Rejected
+from newsfold.stream.articles.values import parse_loose_json
 
 _MOST_OPEN_OBJECTS = 4
 
@@ -28,7 +29,7 @@ def unwrapped(raw: bytes, mapping: dict[str, str], path: str | None) -> list[byt
 def _parsed(raw: bytes) -> dict[str, Any] | None:
     """Bytes that do not decode are carried through, to cost only the article that has them."""
     try:
-        document = json.loads(raw.decode(errors="surrogateescape"), strict=False, parse_constant=lambda _: None)
+        document = parse_loose_json(raw.decode(errors="surrogateescape"))
     except (ValueError, RecursionError):
         return None
     return document if isinstance(document, dict) else None
@@ -46,7 +47,7 @@ def _salvaged(raw: bytes, mapping: dict[str, str], path: str | None) -> list[byt
     if not (match := ARRAY_OF_OBJECTS.search(raw)):
         return None
     start = raw.index(b"[", match.start())
-    items: list[Any] = [item for _, item in values(iter([raw[start:]]), len(raw), one_array=True)]
+    items: list[Any] = [item for _, item in split_objects(iter([raw[start:]]), len(raw), one_array=True)]
     if not isinstance(items[0], bytes):
         return None
     closed = (_parsed(raw[:start] + b"[" + items[0] + b"]" + b"}" * (count + 1)) for count in range(_MOST_OPEN_OBJECTS))

@@ -135,7 +135,7 @@ def test_an_array_cut_between_items_is_reported(read):
 def test_an_array_is_cut_into_its_items_wherever_the_chunks_end(items, size):
     data = json.dumps(items, indent=1).encode()
     chunks = (data[start : start + size] for start in range(0, len(data), size))
-    assert [json.loads(raw) for _, raw in json_format.values(chunks, len(data))] == items
+    assert [json.loads(raw) for _, raw in json_format.split_objects(chunks, len(data))] == items
 
 
 def test_a_bad_row_costs_only_itself(read, caplog):
