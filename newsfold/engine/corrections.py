@@ -7,6 +7,7 @@ from typing import TYPE_CHECKING
 import msgspec
 
 from newsfold.engine.store import Store
+from newsfold.state.queries.pages import check_bounds
 from newsfold.stream.articles.settings import MAX_LENGTHS
 from newsfold.stream.clock import iso, now
 from newsfold.stream.corrections import Action, Correction
@@ -99,6 +100,7 @@ class Corrections(Store):
         """Those that are in force, newest first. A `count` of None gives all."""
         from newsfold.state.graph.standing import newest_first
 
+        check_bounds(count, offset)
         with self.connected() as namespace:
             page = itertools.islice(newest_first(namespace), offset, None if count is None else offset + count)
             return [

@@ -57,6 +57,7 @@ class FrontPage(Catalogued):
         """A story with its copy clusters. A merged story's id gives the survivor. Raises `NotFound`."""
         from newsfold.state.queries.story_lists import whole_story
 
+        check_bounds(limit, offset)
         with self.catalog() as catalog:
             if story := whole_story(catalog, story_id, limit, offset):
                 return story
@@ -66,5 +67,6 @@ class FrontPage(Catalogued):
         """The current topics, the largest first. `stories(topic=...)` opens one."""
         from newsfold.state.queries.topics import topics
 
+        check_bounds(limit)
         with self.connected() as namespace:
             return topics(namespace, limit)

@@ -12,18 +12,24 @@ if TYPE_CHECKING:
     from newsfold.consumers.copies.explain import Explanation
     from newsfold.engine.records import Record
 
+IS_DELETION = "the record is a deletion"
+
 
 class Inquiries(Store):
     def check(self, record: "Record") -> "Check":
         """Which stored articles a record matches, the strongest first. Raises `Rejected` if it is no article."""
         from newsfold.stream.articles.decode import Decoder
 
-        if not (checks := self.check_articles([Decoder(self.inputs).convert(record, "check")])):
-            raise Rejected("no_text", "the record is a deletion")
-        return checks[0]
+        return self.check_article(Decoder(self.inputs).convert(record, "check"))
+
+    def check_article(self, article: Article) -> "Check":
+        """As `check`, for one that has been read already."""
+        if isinstance(article, Deletion):
+            raise Rejected("no_text", IS_DELETION)
+        return self.check_articles([article])[0]
 
     def check_articles(self, articles: list[Article]) -> list["Check"]:
-        """As `check`, for many that have been read already."""
+        """As `check_article`, for many. Deletions are left out."""
         from newsfold.consumers.copies.check import Check, check_articles
         from newsfold.state.layout import stored_layout
 

@@ -4,9 +4,9 @@ from collections.abc import Iterable, Iterator, Sequence
 from typing import TYPE_CHECKING
 
 from newsfold.engine.catalogued import Catalogued
-from newsfold.engine.inquiries import Inquiries
+from newsfold.engine.inquiries import IS_DELETION, Inquiries
 from newsfold.state.queries.pages import Page, check_bounds
-from newsfold.stream.articles.article import Article
+from newsfold.stream.articles.article import Article, Deletion
 from newsfold.stream.articles.rejected import Rejected
 from newsfold.stream.errors import NotFound
 
@@ -54,15 +54,18 @@ class Monitoring(Catalogued, Inquiries):
                 matches = [{m.id: m.relation for m in check.matches if m.relation != "apart"} for check in checks]
                 found = iter(list(carriers(namespace, matches)))
             for article in some:
-                if isinstance(article, Article):
-                    yield pickup_rows(article.id, article.title, next(found))
-                else:
+                if isinstance(article, Rejected):
                     yield [Pickup("", "", rejection=str(article))]
+                elif isinstance(article, Deletion):
+                    yield [Pickup(article.id, "", rejection=IS_DELETION)]
+                else:
+                    yield pickup_rows(article.id, article.title, next(found))
 
     def copies_of(self, id: str | int, *, limit: int = 50, offset: int = 0) -> "Cluster":
         """A stored article's cluster, with its sources and members in order of publication. Raises `NotFound`."""
         from newsfold.state.queries.clusters import cluster
 
+        check_bounds(limit, offset)
         with self.connected() as namespace:
             return cluster(namespace, str(id), limit, offset)
 
@@ -87,5 +90,6 @@ class Monitoring(Catalogued, Inquiries):
         """The clusters with the most copies among recent articles."""
         from newsfold.state.queries.copies import most_copied, report_page
 
+        check_bounds(limit, offset)
         with self.catalog() as catalog:
             return report_page(catalog, most_copied(catalog), limit, offset)

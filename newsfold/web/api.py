@@ -90,7 +90,7 @@ def explain(visit: Visit, a: ArticleId, b: ArticleId) -> "Explanation":
 
 def check(visit: Visit, body: bytes) -> "Check":
     """Which stored articles this one matches, the strongest first. Stores nothing."""
-    return visit.index.check_articles([posted_article(body, visit.index.inputs)])[0]
+    return visit.index.check_article(posted_article(body, visit.index.inputs))
 
 
 def pickups(visit: Visit, body: bytes) -> Page[Pickup]:

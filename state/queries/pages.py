@@ -24,6 +24,6 @@ def page_of(whole: list[T], limit: int, offset: int) -> Page[T]:
     return Page(whole[offset : offset + limit], next_offset(len(whole), limit, offset))
 
 
-def check_bounds(limit: int | None, offset: int) -> None:
+def check_bounds(limit: int | None, offset: int = 0) -> None:
     if min(limit or 0, offset) < 0:
         raise UsageError("limit and offset cannot be negative")

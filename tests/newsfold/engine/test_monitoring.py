@@ -2,6 +2,7 @@ import random
 
 import pytest
 
+from newsfold import UsageError
 from tests.consumers.copies.test_inquiries import NOTICE
 from tests.harness import Feed
 from tests.news import edited, report
@@ -24,6 +25,29 @@ def test_a_pickup_report_lists_all_of_a_cluster(store_url):
     assert "no title or text" in rejected.rejection
     assert len(feed.index.copies_of("c0").sources) == 70
     assert feed.index.lookup(["ours"]) == [None]
+
+
+def test_a_deletion_among_the_records_takes_no_other_articles_pickups(redis_url):
+    feed = Feed(redis_url)
+    feed.send([report("copy", "one")])
+    deletion, ours = feed.index.pickups([{"id": "gone", "__deleted": True}, report("ours", "one")])
+    assert (deletion.pickup_id, ours.id, ours.pickup_id) == (None, "ours", "copy")
+    assert "a deletion" in deletion.rejection
+
+
+def test_no_list_takes_a_negative_limit_or_offset(redis_url):
+    index = filled(redis_url, newsroom()).index
+    [result] = index.lookup(["vote-1"])
+    for ask in (
+        lambda: index.copies_of(result.id, limit=-1),
+        lambda: index.copies_in(result.cluster_id, offset=-1),
+        lambda: index.most_copied(limit=-1),
+        lambda: index.story(result.story_id, offset=-1),
+        lambda: index.topics(-1),
+        lambda: index.corrections(-1),
+    ):
+        with pytest.raises(UsageError, match="cannot be negative"):
+            ask()
 
 
 @pytest.mark.parametrize(

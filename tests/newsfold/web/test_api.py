@@ -152,10 +152,11 @@ def test_check_follows_a_namespace_that_is_made_again_with_other_settings(redis_
     [
         (b"{", 400, "JSON"),
         (b'{"colour": "red"}', 400, "no title or text"),
+        (b'{"id": "a", "__deleted": true}', 400, "a deletion"),
         (b" " * (MAX_BODY_BYTES + 1), 413, "larger than"),
         ([b" " * MAX_BODY_BYTES, b" "], 413, "larger than"),
     ],
-    ids=["malformed", "no text", "too large", "too large, of no stated length"],
+    ids=["malformed", "no text", "deletion", "too large", "too large, of no stated length"],
 )
 def test_check_refuses_a_bad_article(sample, body, status, cause):
     response = sample.post("/v1/check", content=body)
