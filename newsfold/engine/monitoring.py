@@ -45,14 +45,14 @@ class Monitoring(Catalogued, Inquiries):
 
     def pickups_of(self, articles: Sequence[Article | Rejected]) -> Iterator[list["Pickup"]]:
         """As `pickups`, for records that have been read already: the rows of each in turn."""
-        from newsfold.state.queries.pickups import Pickup, carriers, pickup_rows
+        from newsfold.state.queries.pickups import Pickup, pickup_rows, who_ran
         from newsfold.state.scripts import chunks
 
         for some in chunks(articles, CHECKED_AT_ONCE):
             checks = self.check_articles([article for article in some if isinstance(article, Article)])
             with self.connected() as namespace:
                 matches = [{m.id: m.relation for m in check.matches if m.relation != "apart"} for check in checks]
-                found = iter(list(carriers(namespace, matches)))
+                found = iter(list(who_ran(namespace, matches)))
             for article in some:
                 if isinstance(article, Rejected):
                     yield [Pickup("", "", rejection=str(article))]

@@ -7,7 +7,7 @@ from urllib.parse import quote, urlencode
 import jinja2
 from starlette.responses import Response
 
-from newsfold.state.queries.times import as_given, milliseconds, zone_of_date
+from newsfold.state.queries.times import as_given, hours_between, zone_of_date
 from newsfold.stream.clock import iso, now
 from newsfold.web.parameters import Filters
 from newsfold.web.visit import Visit
@@ -57,10 +57,6 @@ def duration(hours: float) -> str:
     if minutes < 60:
         return f"{minutes} min"
     return f"{hours:.1f}".removesuffix(".0") + " h" if hours < 48 else f"{hours / 24:,.0f} days"
-
-
-def hours_between(start: str, end: str) -> float:
-    return (milliseconds(end) - milliseconds(start)) / 3_600_000
 
 
 _templates = jinja2.Environment(

@@ -10,7 +10,7 @@ from newsfold.state.catalog.columns import Columns, hashes
 from newsfold.stream.search.matching import matching
 from newsfold.stream.search.words import Words, split
 
-WEB_ADDRESS = re.compile(r"https?://(?:www\.)?([^/?#\s]+)([^?#]*)\??([^#]*)", re.IGNORECASE)
+URL_PARTS = re.compile(r"https?://(?:www\.)?([^/?#\s]+)([^?#]*)\??([^#]*)", re.IGNORECASE)
 TRACKING = ("utm_", "fbclid=", "gclid=")
 
 
@@ -24,23 +24,23 @@ class Headlines(Columns):
 
     def extend(self, titles: Sequence[str], urls: Sequence[str]) -> None:
         words = split(titles)
-        self.append(url=hashes(map(page_of, urls)), end=words.ends + self._words.length)
+        self.append(url=hashes(map(_bare_url, urls)), end=words.ends + self._words.length)
         self._words.append(hash=words.hashes)
 
     def with_words(self, query: str) -> NDArray[np.intp]:
         return matching(Words(self._words.hash, self.end), query)
 
     def with_url(self, url: str) -> NDArray[np.intp]:
-        return np.flatnonzero(self.url == hash(page_of(url)))
+        return np.flatnonzero(self.url == hash(_bare_url(url)))
 
 
 class _WordColumn(Columns):
     hash: NDArray[np.uint32]
 
 
-def page_of(url: str) -> str:
+def _bare_url(url: str) -> str:
     """A URL without what differs between a feed's link to a page and the address that a reader copies."""
-    if not (parts := WEB_ADDRESS.match(url)):
+    if not (parts := URL_PARTS.match(url)):
         return url
     host, path, query = parts.groups()
     kept = query and "&".join(part for part in query.split("&") if not part.startswith(TRACKING))

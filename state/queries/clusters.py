@@ -8,7 +8,7 @@ import msgspec
 
 from newsfold.state.namespace import Namespace
 from newsfold.state.queries.articles import Headline, headlines, member_ids
-from newsfold.state.queries.pages import Page, next_offset
+from newsfold.state.queries.pages import Page, page_of
 from newsfold.state.queries.results import current_results
 from newsfold.state.queries.times import is_surely_before
 from newsfold.stream.articles.sources import source_key
@@ -52,7 +52,7 @@ def cluster(namespace: Namespace, article_id: str, limit: int, offset: int) -> C
     spellings: dict[str, str] = {}
     names = (spellings.setdefault(source_key(member.source), member.source) for member in everyone if member.source)
     sources = [Source(name, count) for name, count in Counter(names).items()]
-    page = Page(everyone[offset : offset + limit], next_offset(len(everyone), limit, offset))
+    page = page_of(everyone, limit, offset)
     return Cluster(**msgspec.structs.asdict(_report(result, everyone)), sources=sources, members=page)
 
 

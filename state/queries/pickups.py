@@ -26,7 +26,7 @@ class Pickup(msgspec.Struct):
     rejection: str | None = None  # Why your record is no article.
 
 
-def carriers(namespace: Namespace, matches: Sequence[dict[str, str]]) -> Iterator[list[Headline]]:
+def who_ran(namespace: Namespace, matches: Sequence[dict[str, str]]) -> Iterator[list[Headline]]:
     """Who ran each article, in order of publication, given the ids that it matches and its relation to each."""
     results = {
         r.id: r for r in current_results(namespace, list({id for some in matches for id in some})) if r.cluster_id

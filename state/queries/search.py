@@ -8,7 +8,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from newsfold.state.catalog.catalog import Catalog, highest
-from newsfold.state.catalog.headlines import WEB_ADDRESS
+from newsfold.state.catalog.headlines import URL_PARTS
 from newsfold.state.queries.articles import Headline, follow_redirects, headlines
 from newsfold.state.queries.clusters import CLUSTER_ID
 from newsfold.state.queries.copies import cluster_rows
@@ -17,7 +17,7 @@ from newsfold.state.queries.stories import Story, describe
 
 STORY_ID = re.compile(r"s[0-9a-f]{8,24}")
 SHOWN_OF_A_STORY = 3
-ARRIVALS = 1 << 40
+ARRIVALS = 1 << 40  # More than any arrival number, so that one key sorts by count and then by arrival.
 
 
 class Named(msgspec.Struct):
@@ -48,7 +48,9 @@ class Hits(msgspec.Struct):
 
 def search(catalog: Catalog, query: str, limit: int, offset: int, story_id: str = "") -> Hits:
     named, exact = find_named(catalog, query)
-    rows = np.union1d(exact, catalog.with_words(query)) if named else catalog.with_words(query)
+    rows = catalog.with_words(query)
+    if named:
+        rows = np.union1d(exact, rows)
     if story_id:
         within = catalog.story_row(follow_redirects(catalog.namespace, story_id)) or -1
         rows, exact = (some[catalog.articles.story[some] == within] for some in (rows, exact))
@@ -69,9 +71,12 @@ def find_named(catalog: Catalog, query: str) -> tuple[Named | None, NDArray[np.i
             return Named("story", story_id), catalog.stories.members([story])[0]
     if not len(rows) and CLUSTER_ID.fullmatch(bare):
         rows = cluster_rows(catalog, bare)
-    if not len(rows) and WEB_ADDRESS.match(bare):
+    if not len(rows) and URL_PARTS.match(bare):
         rows = catalog.with_url(bare)
-    return Named("article", articles.ids[rows[articles.sequence[rows].argmin()]]) if len(rows) else None, rows
+    if not len(rows):
+        return None, rows
+    earliest = rows[articles.sequence[rows].argmin()]
+    return Named("article", articles.ids[earliest]), rows
 
 
 def _grouped(catalog: Catalog, rows: NDArray[np.intp], page: slice) -> tuple[int, list[StoryHits]]:

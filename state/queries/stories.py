@@ -61,9 +61,8 @@ class WholeStory(Story, kw_only=True):
 
 def describe(catalog: Catalog, stories: Sequence[int]) -> Iterator[Story]:
     """`stories` are rows of the catalog. One whose articles have just gone is left out."""
-    members = catalog.stories.members(stories)
-    for some in chunks(range(len(stories)), STORIES_AT_ONCE):
-        yield from _described(catalog, {stories[at]: _Picks(catalog, members[at]) for at in some})
+    for some in chunks(list(zip(stories, catalog.stories.members(stories), strict=True)), STORIES_AT_ONCE):
+        yield from _described(catalog, {story: _Picks(catalog, rows) for story, rows in some})
 
 
 def describe_stories(namespace: Namespace, ids: Sequence[str]) -> list[Story]:

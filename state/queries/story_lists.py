@@ -6,7 +6,6 @@ from numpy.typing import NDArray
 
 from newsfold.state.catalog.articles import UNDATED
 from newsfold.state.catalog.catalog import LONG_AGO, TIES, Catalog, highest
-from newsfold.state.catalog.stories import NEVER
 from newsfold.state.queries.articles import follow_redirects
 from newsfold.state.queries.copies import earliest_of_each_cluster, report_page
 from newsfold.state.queries.filters import Order, StoryFilter
@@ -62,13 +61,14 @@ def _ranked(catalog: Catalog, rows: NDArray[np.intp], sort: Order, count: int) -
     """The first of these stories."""
     stories = catalog.stories
     if sort == "latest":
-        time = np.where(
-            stories.last[rows] != UNDATED, np.minimum(stories.last, stories.time)[rows], _arrival(catalog)[rows]
-        )
+        time = _or_arrival(catalog, np.minimum(stories.last, stories.time))[rows]
         keys = np.maximum(time, LONG_AGO) * TIES + stories.sequence[rows] % TIES
     else:
-        first = catalog.trend.growth if sort == "growth" else stories.sources if sort == "sources" else stories.size
-        second = stories.sources if sort == "size" else stories.size
+        first, second = {
+            "growth": (catalog.trend.growth, stories.size),
+            "sources": (stories.sources, stories.size),
+            "size": (stories.size, stories.sources),
+        }[sort]
         keys = _capped(first[rows], FIRST_BITS) << SECOND_BITS | _capped(second[rows], SECOND_BITS)
         keys = keys << ARRIVAL_BITS | stories.sequence[rows] & (1 << ARRIVAL_BITS) - 1
     found: list[int] = rows[highest(keys, count)].tolist()
@@ -82,18 +82,20 @@ def _having(catalog: Catalog, article_rows: NDArray[np.intp]) -> NDArray[np.bool
 
 
 def _overlapping(catalog: Catalog, since: int | None, until: int | None) -> NDArray[np.bool_]:
-    stories, arrival = catalog.stories, _arrival(catalog)
-    undated = stories.last == UNDATED
-    first, last = np.where(undated, arrival, stories.first), np.where(undated, arrival, stories.last)
+    first, last = _or_arrival(catalog, catalog.stories.first), _or_arrival(catalog, catalog.stories.last)
     overlapping: NDArray[np.bool_] = last > UNDATED
-    return (
-        overlapping & (last >= (UNDATED if since is None else since)) & (first <= (NEVER if until is None else until))
-    )
+    if since is not None:
+        overlapping &= last >= since
+    if until is not None:
+        overlapping &= first <= until
+    return overlapping
 
 
-def _arrival(catalog: Catalog) -> NDArray[np.int64]:
-    """What stands in for the date of a story that has none: its arrival in a live feed, and nothing in an archive."""
-    return np.where(catalog.stories.time <= catalog.trend.horizon, catalog.stories.time, UNDATED)
+def _or_arrival(catalog: Catalog, dates: NDArray[np.int64]) -> NDArray[np.int64]:
+    """A date for each story. One that has none gets its arrival in a live feed, and stays undated in an archive."""
+    stories = catalog.stories
+    arrival = np.where(stories.time <= catalog.trend.horizon, stories.time, UNDATED)
+    return np.where(stories.last == UNDATED, arrival, dates)
 
 
 def _capped(values: NDArray[np.int64], bits: int) -> NDArray[np.int64]:

@@ -3,9 +3,9 @@
 from datetime import datetime, timedelta
 
 from newsfold.state.graph.records import Content
-from newsfold.stream.clock import EPOCH, MILLISECOND
+from newsfold.stream.clock import MILLISECOND
 
-DAY = timedelta(days=1)
+HOUR, DAY = timedelta(hours=1), timedelta(days=1)
 FURTHEST_EAST = timedelta(hours=13)  # Of the zones whose midnight a bare date may stand for.
 
 
@@ -20,15 +20,15 @@ def as_given(time: str, date_only: bool) -> str:
 
 
 def is_surely_before(time: str, date_only: bool, other: str) -> bool:
-    gap = datetime.fromisoformat(other) - datetime.fromisoformat(time)
-    return gap >= DAY if date_only else gap > timedelta()
+    hours = hours_between(time, other)
+    return hours >= DAY / HOUR if date_only else hours > 0
 
 
-def milliseconds(time: str) -> int:
-    return (datetime.fromisoformat(time) - EPOCH) // MILLISECOND
+def hours_between(start: str, end: str) -> float:
+    return (datetime.fromisoformat(end) - datetime.fromisoformat(start)) / HOUR
 
 
 def zone_of_date(time: str) -> str:
     """The zone in which a day began at this time, such as `UTC+8`. Empty for UTC itself."""
-    hours = (milliseconds(as_given(time, True) + "T00:00Z") - milliseconds(time)) * MILLISECOND / timedelta(hours=1)
+    hours = hours_between(time, as_given(time, date_only=True) + "T00:00Z")
     return f"UTC{hours:+g}" if hours else ""

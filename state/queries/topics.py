@@ -19,16 +19,16 @@ class Topic(msgspec.Struct):
     article_ids: list[str]  # Of the headlines.
 
 
-def topics(namespace: Namespace, count: int | None = None, offset: int = 0) -> list[Topic]:
+def topics(namespace: Namespace, count: int | None = None) -> list[Topic]:
     """The current topics, the largest first."""
     sizes = _sizes(namespace, every := topic_summaries(namespace))
-    summaries = sorted(every, key=lambda summary: -sizes[summary.id])[offset:][:count]
+    summaries = sorted(every, key=lambda summary: -sizes[summary.id])[:count]
     titles = {found.id: found.title for found in headlines(namespace, [id for s in summaries for id in s.article_ids])}
     listed = []
     for summary in summaries:
-        typical = list({titles[id]: id for id in summary.article_ids if titles.get(id)}.items())[:HEADLINES]
-        shown, ids = [title for title, _ in typical], [id for _, id in typical]
-        listed.append(Topic(summary.id, sizes[summary.id], summary.terms, shown, ids))
+        id_by_title = {titles[id]: id for id in summary.article_ids if titles.get(id)}
+        shown = list(id_by_title)[:HEADLINES]
+        listed.append(Topic(summary.id, sizes[summary.id], summary.terms, shown, [id_by_title[t] for t in shown]))
     return listed
 
 

@@ -13,9 +13,8 @@ FULL_LENGTH = 8  # Words. A shorter headline gains nothing by it, or a bare "Ira
 TERM_BONUS = 0.5  # A top term, which the bodies give, counts as if this share more of the headlines had it.
 COMMENT_WEIGHT = 0.6
 
-_COMMENT = re.compile(
-    r"^[A-Z ]{5,}:|[?？]\s*$"
-)  # A question, or a rubric such as "OPINION:", seldom says what happened.
+# A question, or a rubric such as "OPINION:", seldom says what happened.
+_COMMENT = re.compile(r"^[A-Z ]{5,}:|[?？]\s*$")
 
 
 def centrality(
