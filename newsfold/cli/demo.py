@@ -4,6 +4,7 @@ import logging
 from contextlib import ExitStack
 
 import click
+import msgspec
 
 from newsfold.cli.first_run import SAMPLE, compiling_ahead
 from newsfold.cli.service import stop_signal
@@ -21,8 +22,6 @@ def demo(serve: bool, port: int) -> None:
 
     It runs on a temporary embedded Redis, and reads no other setting.
     """
-    import msgspec
-
     from newsfold.cli.tour import print_tour
     from newsfold.engine.index import Index
     from newsfold.engine.records import Records
@@ -35,7 +34,9 @@ def demo(serve: bool, port: int) -> None:
         index = stack.enter_context(Index(Config({}), making=True))
         stack.enter_context(compiling_ahead())
         sample = Records(msgspec.json.Decoder().decode_lines(SAMPLE.read_bytes()), Decoder(index.inputs), SAMPLE.name)
-        print_tour(index, [result.id for some in index.cluster_batches(sample.batches()) for result in some])
+        ids = [result.id for some in index.cluster_batches(sample.batches()) for result in some]
+        with index.connected() as namespace:
+            print_tour(index, namespace, ids)
         if not listener:
             log.info("next: `newsfold demo --serve` for the console, or `newsfold cluster FILE` for your own news")
             return

@@ -20,12 +20,7 @@ TERMS = 6
 Row = tuple[str, Text]  # A short note, and what it is about.
 
 
-def print_tour(index: Index, ids: list[str]) -> None:
-    with index.connected() as namespace:
-        _print(index, namespace, ids)
-
-
-def _print(index: Index, namespace: Namespace, ids: list[str]) -> None:
+def print_tour(index: Index, namespace: Namespace, ids: list[str]) -> None:
     console = Console(highlight=False, markup=False)
     articles = stored_articles(namespace, ids)
     shown = [article for article in articles if not article.is_duplicate]

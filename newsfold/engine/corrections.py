@@ -15,6 +15,7 @@ from newsfold.stream.errors import UsageError
 from newsfold.stream.results import Result
 
 if TYPE_CHECKING:
+    from newsfold.state.graph.standing import Standing
     from newsfold.state.namespace import Namespace
 
 
@@ -43,25 +44,11 @@ class Corrections(Store):
 
     def separate(self, a: str | int, b: str | int, *, undo: bool = False) -> list[Result]:
         """Declare that two articles are not copies, whatever links them later. Gives their results."""
-        from newsfold.consumers.corrections import copies, making
-
-        with self.writing() as namespace:
-            if undo:
-                making.undo(namespace, "separate", copies.pair(str(a), str(b)), now())
-            else:
-                copies.separate(namespace, str(a), str(b), now())
-            return _results(namespace, str(a), str(b))
+        return self._correct_pair("separate", str(a), str(b), undo)
 
     def join(self, a: str | int, b: str | int, *, undo: bool = False) -> list[Result]:
         """Declare that two articles are copies, which makes one cluster of theirs. Gives their results."""
-        from newsfold.consumers.corrections import copies, making
-
-        with self.writing() as namespace:
-            if undo:
-                making.undo(namespace, "join", copies.pair(str(a), str(b)), now())
-            else:
-                copies.join(namespace, str(a), str(b), now())
-            return _results(namespace, str(a), str(b))
+        return self._correct_pair("join", str(a), str(b), undo)
 
     def merge_stories(self, a: str, b: str, *, undo: bool = False) -> str:
         """Make one story of two. Gives the id that survives or, with `undo`, the one that is a story again."""
@@ -103,12 +90,7 @@ class Corrections(Store):
         check_bounds(count, offset)
         with self.connected() as namespace:
             page = itertools.islice(newest_first(namespace), offset, None if count is None else offset + count)
-            return [
-                MadeCorrection(
-                    c.about, c.ids, [c.origin, c.target] if c.origin and c.target else [], c.label, iso(c.at)
-                )
-                for c in page
-            ]
+            return list(map(_as_made, page))
 
     def undo(self, made: MadeCorrection) -> None:
         """Take back one that `corrections` listed."""
@@ -118,6 +100,21 @@ class Corrections(Store):
             raise UsageError("a deleted article is not kept: to bring it back, send it again")
         with self.writing() as namespace:
             undo(namespace, made.action, sorted(made.ids), now())
+
+    def _correct_pair(self, action: Action, a: str, b: str, undo: bool) -> list[Result]:
+        from newsfold.consumers.corrections import copies, making
+
+        with self.writing() as namespace:
+            if undo:
+                making.undo(namespace, action, copies.pair(a, b), now())
+            else:
+                (copies.join if action == "join" else copies.separate)(namespace, a, b, now())
+            return _results(namespace, a, b)
+
+
+def _as_made(correction: "Standing") -> MadeCorrection:
+    stories = [correction.origin, correction.target] if correction.origin and correction.target else []
+    return MadeCorrection(correction.about, correction.ids, stories, correction.label, iso(correction.at))
 
 
 def _results(namespace: "Namespace", *ids: str) -> list[Result]:

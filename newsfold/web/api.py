@@ -6,13 +6,13 @@ from starlette.responses import Response
 
 from newsfold.state.queries.articles import StoredArticle, stored_articles
 from newsfold.state.queries.clusters import Cluster, Report
-from newsfold.state.queries.pages import Page, next_offset, page_of
+from newsfold.state.queries.pages import Page, page_of
 from newsfold.state.queries.pickups import Pickup
 from newsfold.state.queries.topics import Topic
 from newsfold.stream.errors import NotFound
 from newsfold.web.bodies import posted_article, posted_articles
 from newsfold.web.endpoints import Endpoint
-from newsfold.web.parameters import MAX_OFFSET, ArticleId, ArticleIds, Filters, Id, Limit, Offset, Query, Sort, Within
+from newsfold.web.parameters import ArticleId, ArticleIds, Filters, Id, Limit, Offset, Query, Sort, Within, next_page
 from newsfold.web.rendering import atom_feed
 from newsfold.web.visit import Visit
 
@@ -56,7 +56,7 @@ def stories(
 ) -> "Page[Story]":
     """Stories, ready to render. By growth and with no filter, only those that are growing."""
     found = visit.index.stories(sort, **filters.given(), limit=limit, offset=offset)
-    return Page(found, next_offset(min(found.total, MAX_OFFSET + 1), limit, offset))
+    return Page(found, next_page(found.total, limit, offset))
 
 
 def story_feed(
@@ -79,7 +79,7 @@ def topics(visit: Visit, limit: Limit = 50, offset: Offset = 0) -> Page[Topic]:
 def search(visit: Visit, q: Query, story: Within = "", limit: Limit = 20, offset: Offset = 0) -> "Hits":
     """What a whole id or URL names, then the articles whose headline holds every word, the newest first."""
     hits = visit.index.search(q, story=story, limit=limit, offset=offset)
-    hits.next_offset = next_offset(min(hits.total, MAX_OFFSET + 1), limit, offset)
+    hits.next_offset = next_page(hits.total, limit, offset)
     return hits
 
 

@@ -63,7 +63,7 @@ def create_app(index: Index, service: Service, settings: HttpSettings, *, loopba
             Route("/v1/openapi.json", lambda _: _as_json(openapi.description())),
             Mount("/static", StaticFiles(directory=Path(__file__).parent / "static")),
         ],
-        exception_handlers=dict.fromkeys((HTTPException, NewsfoldError, Rejected, Exception), explain_failure),
+        exception_handlers=dict.fromkeys((HTTPException, NewsfoldError, Exception), explain_failure),
     )
     routes.router.redirect_slashes = False
 

@@ -16,7 +16,7 @@ def posted_article(body: bytes, inputs: InputSettings) -> Article:
     from newsfold.stream.articles.decode import Decoder
 
     readings, rejections = [], []
-    for settings in dict.fromkeys((inputs, InputSettings(max_article_bytes=inputs.max_article_bytes))):
+    for settings in dict.fromkeys((inputs, _usual_names(inputs))):
         try:
             readings.append(Decoder(settings).decode(body, "check"))
         except Rejected as rejection:
@@ -60,5 +60,8 @@ def pasted_article(text: str, inputs: InputSettings) -> Article:
 
     first, _, rest = text.partition("\n")
     title, body = (first, rest) if len(first) <= LONGEST_HEADLINE else ("", text)
-    usual_names = InputSettings(max_article_bytes=inputs.max_article_bytes)
-    return Decoder(usual_names).convert({"id": "pasted", "title": title, "text": body}, "pasted")
+    return Decoder(_usual_names(inputs)).convert({"id": "pasted", "title": title, "text": body}, "pasted")
+
+
+def _usual_names(inputs: InputSettings) -> InputSettings:
+    return InputSettings(max_article_bytes=inputs.max_article_bytes)

@@ -3,14 +3,14 @@
 from starlette.responses import RedirectResponse
 
 from newsfold.state.queries.articles import headlines
-from newsfold.state.queries.pages import Page, next_offset, page_of
+from newsfold.state.queries.pages import Page, page_of
 from newsfold.state.queries.topics import topic_terms
 from newsfold.state.queries.usage import article_count
 from newsfold.stream.clock import iso
 from newsfold.stream.errors import NotFound, UsageError
 from newsfold.web import api
 from newsfold.web.endpoints import Endpoint
-from newsfold.web.parameters import ArticleId, Filters, Id, Offset, Query, Sort, Within
+from newsfold.web.parameters import ArticleId, Filters, Id, Offset, Query, Sort, Within, next_page
 from newsfold.web.rendering import Screen, link
 from newsfold.web.visit import Visit
 
@@ -32,7 +32,7 @@ def stories(visit: Visit, filters: Filters, sort: Sort = "growth", offset: Offse
 
     try:
         found = visit.index.stories(sort, **filters.given(), limit=STORIES, offset=offset)
-        page, total, problem = Page(found, next_offset(found.total, STORIES, offset)), found.total, None
+        page, total, problem = Page(found, next_page(found.total, STORIES, offset)), found.total, None
     except UsageError as error:
         page, total, problem = Page([]), 0, error
     with visit.index.catalog() as catalog:
@@ -108,11 +108,8 @@ def search(visit: Visit, q: Query = "", story: Within = "", offset: Offset = 0) 
     hits = api.search(visit, q, story, STORIES, offset)
     if hits.named:
         return RedirectResponse(link(f"/{hits.named.kind}", id=hits.named.id), 303)
-    page = (
-        Page(hits.items, hits.next_offset)
-        if story
-        else Page(hits.stories, next_offset(hits.story_count, STORIES, offset))
-    )
+    items, total = (hits.items, hits.total) if story else (hits.stories, hits.story_count)
+    page = Page(list(items), next_page(total, STORIES, offset))
     return Screen("search", q=q, story=story, hits=hits, page=page, pager=(offset, STORIES))
 
 

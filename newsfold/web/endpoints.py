@@ -58,6 +58,7 @@ class Router:
         return Visit(self._index, self._service, bool(self._settings.write_token), site, address)
 
     def route(self, endpoint: Endpoint, respond: Callable[[Visit, Any], Response]) -> Route:
+        posted = endpoint.posted
         most_bytes = self._index.inputs.max_article_bytes if endpoint.one_article else MAX_BODY_BYTES
 
         def answer(visit: Visit, given: dict[str, Any]) -> Response:
@@ -71,10 +72,10 @@ class Router:
             visit, given = self.visit(request), arguments(endpoint.view, request.query_params, request.path_params)
             bounded = _bounded(request, most_bytes)
             try:
-                if endpoint.posted:
-                    given[endpoint.posted] = await (
-                        bounded.body() if endpoint.posted == "body" else bounded.form(max_part_size=most_bytes)
-                    )
+                if posted == "body":
+                    given["body"] = await bounded.body()
+                elif posted == "form":
+                    given["form"] = await bounded.form(max_part_size=most_bytes)
                 return await self._threads[endpoint.work].run(lambda: answer(visit, given))
             except ClientDisconnect:
                 raise HTTPException(400, "the request was cut short") from None

@@ -61,10 +61,11 @@ def corrections(visit: Visit, offset: Offset = 0) -> Screen:
 def correct(visit: Visit, form: FormData) -> RedirectResponse:
     """Leads back to the page that the form is on."""
     asked = _asked(form)
-    if asked.action == "merge-stories" and len(asked.stories) < 2:
-        raise UsageError("choose two stories or more to merge")
-    for other in asked.stories[2:] if asked.action == "merge-stories" else ():
-        visit.index.merge_stories(asked.stories[0], other)
+    if asked.action == "merge-stories":
+        if len(asked.stories) < 2:
+            raise UsageError("choose two stories or more to merge")
+        for other in asked.stories[2:]:
+            visit.index.merge_stories(asked.stories[0], other)
     asked.stories = asked.stories[:2]
     writing.correct(visit.index, asked)
     back = str(form.get("back", ""))

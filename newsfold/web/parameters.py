@@ -1,6 +1,7 @@
 """The parameters that views take. Their annotations say how each is read, checked and described."""
 
 import difflib
+import functools
 import inspect
 from collections.abc import Mapping
 from typing import Annotated, Any
@@ -13,6 +14,7 @@ from starlette.datastructures import QueryParams
 from starlette.exceptions import HTTPException
 
 from newsfold.state.queries.filters import Order
+from newsfold.state.queries.pages import next_offset
 from newsfold.stream.articles.settings import MAX_LENGTHS
 
 MAX_LIMIT, MAX_OFFSET = 200, 100_000
@@ -49,6 +51,12 @@ class Filters(msgspec.Struct):
         return {name: value for name, value in msgspec.structs.asdict(self).items() if value}
 
 
+def next_page(total: int, limit: int, offset: int) -> int | None:
+    """The next page's offset, unless a request could not ask for it."""
+    return next_offset(min(total, MAX_OFFSET + 1), limit, offset)
+
+
+@functools.cache
 def parameters(view: Any) -> list[inspect.Parameter]:
     """Those that the path or the query gives."""
     own = inspect.signature(view).parameters

@@ -25,13 +25,13 @@ class HttpSettings(Settings, frozen=True):
 
     def __post_init__(self) -> None:
         for name, flag in (("token", "--token"), ("write_token", "--write-token")):
-            if (token := getattr(self, name)) is None:
+            if (given := getattr(self, name)) is None:
                 continue
             # A secret that was read from a file often ends in a line break, which no header can carry.
-            force_setattr(self, name, token.strip())
-            if not token.strip():
+            force_setattr(self, name, token := given.strip())
+            if not token:
                 raise UsageError(f"{flag} is empty: give it a value, or unset NEWSFOLD_{name.upper()}")
-            if not token.strip().isprintable():
+            if not token.isprintable():
                 raise UsageError(f"{flag} holds a line break or another character that no request can carry")
         if self.token and self.token == self.write_token:
             raise UsageError("--write-token must differ from --token, or every reader could write")
