@@ -1,4 +1,7 @@
-"""What an index stands on: its server, its namespace and its pipeline. Each is opened on first use."""
+"""What an index stands on: its server, its namespace and its pipeline. Each is opened on first use.
+
+The engine imports Redis's client only inside its methods, so that it loads while an embedded server starts.
+"""
 
 import threading
 import weakref
