@@ -1,10 +1,12 @@
 """A namespace: one independent body of articles, and the keys that hold it."""
 
-from collections.abc import Sequence
-from typing import Any
+from collections.abc import Callable, Sequence
+from typing import Any, TypeVar
 
 from newsfold.state.connection import Client
-from newsfold.state.scripts import Argument, Script
+from newsfold.state.scripts import PAGE, Argument, Script, chunks
+
+T = TypeVar("T")
 
 
 class Namespace:
@@ -19,3 +21,16 @@ class Namespace:
 
     def run(self, script: Script, arguments: Sequence[Argument] = ()) -> Any:
         return script(self.client, self.prefix, arguments)
+
+    def read(self, name: str, fields: Sequence[str], decode: Callable[[bytes], T]) -> dict[str, T]:
+        """Those of these fields that a hash has, in their order."""
+        return {
+            field: decode(packed)
+            for some in chunks(fields)
+            for field, packed in zip(some, self.client.hmget(self.key(name), some), strict=True)
+            if packed
+        }
+
+    def scan(self, name: str, decode: Callable[[bytes], T]) -> dict[str, T]:
+        """A whole hash whose fields are text, read a page at a time."""
+        return {field.decode(): decode(packed) for field, packed in self.client.hscan_iter(self.key(name), count=PAGE)}

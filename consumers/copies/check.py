@@ -5,9 +5,8 @@ from collections.abc import Sequence
 import msgspec
 import numpy as np
 
-from newsfold.consumers.copies.shown import read_summaries
 from newsfold.consumers.pipeline.pipeline import Pipeline
-from newsfold.state.graph.read import read_records
+from newsfold.state.graph.read import read_records, read_summaries
 from newsfold.state.index.buckets import pack_bands
 from newsfold.state.index.sketches import Sketch
 from newsfold.stream.articles.article import Article

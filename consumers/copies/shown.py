@@ -2,20 +2,8 @@
 
 from collections.abc import Sequence
 
-from newsfold.state.graph.read import read_records
-from newsfold.state.graph.records import Summary, decode_summary
+from newsfold.state.graph.read import read_records, read_summaries
 from newsfold.state.namespace import Namespace
-from newsfold.state.scripts import chunks
-
-
-def read_summaries(namespace: Namespace, clusters: Sequence[str]) -> dict[str, Summary]:
-    """Those of the clusters that have two members or more."""
-    return {
-        cluster: decode_summary(packed)
-        for some in chunks(clusters)
-        for cluster, packed in zip(some, namespace.client.hmget(namespace.key("clusters"), some), strict=True)
-        if packed
-    }
 
 
 def shown_refs(namespace: Namespace, ids: Sequence[str]) -> dict[str, bytes]:

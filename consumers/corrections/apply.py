@@ -29,7 +29,7 @@ def retract(pipeline: Pipeline, ids: Sequence[str], now: int) -> list[str]:
     namespace, deleted = pipeline.namespace, list[str]()
     for some in chunks(ids, DELETED_AT_ONCE):
         records = read_records(namespace, some, titles=False)
-        offsets = {name.decode(): int(at) for name, at in namespace.client.hgetall(namespace.key("offsets")).items()}
+        offsets = namespace.scan("offsets", int)
         # A producer's clock may be ahead of ours, and the deletion must cover its message.
         times = {id: max(now, record.content.received) for id, record in records.items()}
         apply_corrections(pipeline, [Correction("delete", [id], at, offsets=offsets) for id, at in times.items()], now)

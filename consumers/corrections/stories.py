@@ -3,7 +3,7 @@
 from xxhash import xxh3_64_hexdigest
 
 from newsfold.consumers.corrections.making import make, stored, undo
-from newsfold.state.graph.read import read_records
+from newsfold.state.graph.read import clusters_of
 from newsfold.state.graph.standing import all_standing
 from newsfold.state.graph.stories import earliest_articles, story_sizes, surviving_stories
 from newsfold.state.namespace import Namespace
@@ -61,15 +61,13 @@ def _existing(namespace: Namespace, story: str) -> str:
 def _naming(namespace: Namespace, story: str, other_than: str = "") -> list[str]:
     """Articles of different clusters that came to be in a story by themselves, as they will again in a rebuild."""
     unfit = {other_than, *_moved(namespace).values()}
-    records = read_records(namespace, earliest_articles(namespace, story, SOUGHT_AMONG), titles=False)
     by_cluster: dict[str, str] = {}
-    for id, record in records.items():
-        if record.cluster not in unfit:
-            by_cluster.setdefault(record.cluster, id)
+    for id, cluster in clusters_of(namespace, earliest_articles(namespace, story, SOUGHT_AMONG)).items():
+        if cluster not in unfit:
+            by_cluster.setdefault(cluster, id)
     return list(by_cluster.values())[:: max(1, len(by_cluster) // NAMING_ARTICLES)][:NAMING_ARTICLES]
 
 
 def _moved(namespace: Namespace) -> dict[str, str]:
     """The cluster of each article that an editor has moved."""
-    ids = [made.ids[0] for made in all_standing(namespace) if made.action == "move"]
-    return {id: record.cluster for id, record in read_records(namespace, ids, titles=False).items()}
+    return clusters_of(namespace, [made.ids[0] for made in all_standing(namespace) if made.action == "move"])

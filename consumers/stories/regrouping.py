@@ -8,7 +8,8 @@ from functools import partial
 import numpy as np
 from numpy.typing import NDArray
 
-from newsfold.state.graph.stories import StoryMerge, StoryMove, regroup, story_sizes, surviving_stories
+from newsfold.state.graph.commit import StoryMerge, StoryMove
+from newsfold.state.graph.stories import regroup, story_sizes, surviving_stories
 from newsfold.state.namespace import Namespace
 from newsfold.state.stories.log import StoryLog
 from newsfold.state.stories.progress import regrouped_until, set_regrouped_until

@@ -1,18 +1,16 @@
 """Reads records and nodes, in bulk."""
 
-from collections.abc import Callable, Collection, Iterator, Sequence
-from typing import NamedTuple, TypeVar
+from collections.abc import Collection, Iterator, Sequence
+from typing import NamedTuple
 
 import msgspec
 
-from newsfold.state.graph.records import HELD, Node, Record, decode_node, decode_record
+from newsfold.state.graph.records import HELD, Node, Record, Summary, decode_node, decode_record, decode_summary
 from newsfold.state.index.sketches import Sketch, SketchStore
 from newsfold.state.layout import stored_layout
 from newsfold.state.namespace import Namespace
 from newsfold.state.scripts import Script, chunks
 from newsfold.stream.corrections import Correction
-
-T = TypeVar("T")
 
 KNOWN = Script("bulk.lua", "graph/lua/known.lua", writes=False)
 
@@ -27,15 +25,25 @@ class Known(NamedTuple):
 
 def read_records(namespace: Namespace, ids: Sequence[str], *, titles: bool = True) -> dict[str, Record]:
     """Those of the articles that exist. Titles and URLs take more round trips; without `titles` they may be empty."""
-    records = _read(namespace, "articles", ids, decode_record)
+    records = namespace.read("articles", ids, decode_record)
     if titles and (untitled := _add_titles(namespace, records)):
         # Their texts were replaced just now, unless their shard has rolled back and is yet to be refilled.
-        newer = _read(namespace, "articles", untitled, decode_record)
+        newer = namespace.read("articles", untitled, decode_record)
         _add_titles(namespace, newer)
         for id in set(untitled).difference(newer):
             del records[id]
         records |= newer
     return records
+
+
+def clusters_of(namespace: Namespace, ids: Sequence[str]) -> dict[str, str]:
+    """The cluster of each of the articles that exist."""
+    return namespace.read("cluster", ids, bytes.decode)
+
+
+def read_summaries(namespace: Namespace, clusters: Sequence[str]) -> dict[str, Summary]:
+    """Those of the clusters that have two members or more."""
+    return namespace.read("clusters", clusters, decode_summary)
 
 
 def read_sketches(namespace: Namespace, refs: Collection[bytes]) -> dict[bytes, Sketch]:
@@ -45,7 +53,7 @@ def read_sketches(namespace: Namespace, refs: Collection[bytes]) -> dict[bytes, 
 
 def read_nodes(namespace: Namespace, ids: Sequence[str]) -> dict[str, Node]:
     """Those of the articles that have links."""
-    return _read(namespace, "nodes", ids, decode_node)
+    return namespace.read("nodes", ids, decode_node)
 
 
 def read_known(namespace: Namespace, ids: Sequence[str]) -> Known:
@@ -84,12 +92,3 @@ def _add_titles(namespace: Namespace, records: dict[str, Record]) -> list[str]:
         content = records[wanted.pop(ref)].content
         content.title, content.url = sketch.title, sketch.url
     return list(wanted.values())
-
-
-def _read(namespace: Namespace, key: str, ids: Sequence[str], decode: Callable[[bytes], T]) -> dict[str, T]:
-    return {
-        id: decode(packed)
-        for some in chunks(ids)
-        for id, packed in zip(some, namespace.client.hmget(namespace.key(key), some), strict=True)
-        if packed
-    }

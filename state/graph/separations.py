@@ -1,7 +1,7 @@
 """An editor's word that two articles are not copies. The commit refuses every later merge that would join them."""
 
 from newsfold.state.graph.commit import Change, commit
-from newsfold.state.graph.read import read_records, walk_cluster
+from newsfold.state.graph.read import clusters_of, walk_cluster
 from newsfold.state.graph.records import HELD, JOINED
 from newsfold.state.graph.standing import separated_from
 from newsfold.state.namespace import Namespace
@@ -18,8 +18,8 @@ def uphold_separation(namespace: Namespace, a: str, b: str, *, now: int) -> None
 
 
 def _together(namespace: Namespace, a: str, b: str) -> bool:
-    records = read_records(namespace, [a, b], titles=False)
-    return len(records) == 2 and records[a].cluster == records[b].cluster
+    clusters = clusters_of(namespace, [a, b])
+    return a in clusters and clusters[a] == clusters.get(b)
 
 
 def _weakest_cut(namespace: Namespace, a: str, b: str) -> list[tuple[str, str]]:

@@ -16,6 +16,11 @@ class Standing(Correction):
     origin: str | None = None  # The story that was merged, or that the article left,
     target: str | None = None  # and the one it went to. Both are None until the articles have arrived.
 
+    @property
+    def named(self) -> set[str]:
+        """Its own articles, and those by which it names stories."""
+        return {*self.ids, *self.among, *self.into}
+
 
 decode_standing = msgspec.msgpack.Decoder(Standing).decode
 
@@ -32,8 +37,7 @@ def separated_from(namespace: Namespace, id: str) -> set[str]:
 
 def all_separations(namespace: Namespace) -> list[tuple[str, str]]:
     """Each pair in both orders."""
-    found = namespace.client.hscan_iter(namespace.key("apart"), count=PAGE)
-    return [(id.decode(), other) for id, packed in found for other in msgspec.msgpack.decode(packed)]
+    return [(id, other) for id, others in namespace.scan("apart", msgspec.msgpack.decode).items() for other in others]
 
 
 def in_force(namespace: Namespace, subject: bytes) -> Standing | None:

@@ -5,14 +5,12 @@ from contextlib import suppress
 from typing import NamedTuple
 
 from newsfold.state.graph.commit import Change, Conflict, StoryMerge, StoryMove, commit
-from newsfold.state.graph.read import corrections_made, read_records
+from newsfold.state.graph.read import clusters_of, corrections_made
 from newsfold.state.graph.records import TIME_DIGITS
 from newsfold.state.graph.standing import all_standing
 from newsfold.state.namespace import Namespace
 from newsfold.state.scripts import Script, chunks
 from newsfold.stream.copies.forest import Forest
-
-__all__ = ["Regrouped", "StoryMerge", "StoryMove", "earliest_articles", "regroup", "story_sizes", "surviving_stories"]
 
 SIZES = Script("graph/lua/story_sizes.lua", writes=False)
 
@@ -36,10 +34,10 @@ def regroup(
 
 def surviving_stories(namespace: Namespace, ids: Sequence[str]) -> list[str]:
     """The id that each story has now, after any merges."""
-    targets = [found for some in chunks(ids) for found in namespace.client.hmget(namespace.key("redirects"), some)]
-    merged = [target.decode() for target in targets if target]
-    survivors = iter(surviving_stories(namespace, merged) if merged else ())
-    return [next(survivors) if target else id for id, target in zip(ids, targets, strict=True)]
+    if not (targets := namespace.read("redirects", ids, bytes.decode)):
+        return list(ids)
+    survivors = dict(zip(targets, surviving_stories(namespace, list(targets.values())), strict=True))
+    return [survivors.get(id, id) for id in ids]
 
 
 def story_sizes(namespace: Namespace, ids: Sequence[str]) -> list[int]:
@@ -87,7 +85,6 @@ def _allowed_moves(namespace: Namespace, moves: Sequence[StoryMove]) -> list[Sto
     placed = [made for made in all_standing(namespace) if made.action in ("move", "merge-stories")] if moves else []
     if not placed:
         return list(moves)
-    named = list({id for made in placed for id in (*made.ids, *made.among, *made.into)})
-    fixed = {record.cluster for record in read_records(namespace, named, titles=False).values()}
-    records = read_records(namespace, [move.article_id for move in moves], titles=False)
-    return [move for move in moves if move.article_id in records and records[move.article_id].cluster not in fixed]
+    fixed = set(clusters_of(namespace, list({id for made in placed for id in made.named})).values())
+    clusters = clusters_of(namespace, [move.article_id for move in moves])
+    return [move for move in moves if move.article_id in clusters and clusters[move.article_id] not in fixed]

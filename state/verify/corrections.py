@@ -14,7 +14,7 @@ def check_corrections(namespace: Namespace, stored: Stored) -> Iterator[Finding]
     for a, b in all_separations(namespace):
         if a in records and b in records and records[a].cluster == records[b].cluster:
             yield Finding("separated articles are in different clusters", a)
-    named = {id for made in standing for id in (*made.ids, *made.among, *made.into)}
+    named = {id for made in standing for id in made.named}
     for id in named ^ {id.decode() for id in namespace.client.hkeys(namespace.key("corrected"))}:
         yield Finding("just the articles that corrections name are watched", id)
     applied = [made for made in standing if all(id in records for id in made.ids)]

@@ -33,9 +33,9 @@ def _one_pass(namespace: Namespace) -> Iterator[Finding]:
     layout = existing_layout(namespace)
     try:
         stored = Stored(
-            {id: decode_record(packed) for id, packed in _fields(namespace, "articles")},
-            {id: decode_node(packed) for id, packed in _fields(namespace, "nodes")},
-            {id: decode_summary(packed) for id, packed in _fields(namespace, "clusters")},
+            namespace.scan("articles", decode_record),
+            namespace.scan("nodes", decode_node),
+            namespace.scan("clusters", decode_summary),
             layout.density,
             layout.made_in > 1,
         )
@@ -51,16 +51,16 @@ def _one_pass(namespace: Namespace) -> Iterator[Finding]:
 
 def _check_lookup(namespace: Namespace, stored: Stored) -> Iterator[Finding]:
     clusters = {id: record.cluster for id, record in stored.records.items()}
-    lookup = {id: value.decode() for id, value in _fields(namespace, "cluster")}
+    lookup = namespace.scan("cluster", bytes.decode)
     yield from _differences("the lookup gives each article's cluster", lookup, clusters)
-    info = {id: msgspec.json.decode(value) for id, value in _fields(namespace, "info")}
+    info = namespace.scan("info", msgspec.json.decode)
     expected = {
         id: {"shown_id": s.shown, "original_id": s.original, "size": s.size, "source_count": s.sources}
         for id, s in stored.summaries.items()
     }
     yield from _differences("info describes each cluster of two or more", info, expected)
     in_use = {*clusters.values(), *(record.story for record in stored.records.values())}
-    for id in in_use.intersection(id for id, _ in _fields(namespace, "redirects")):
+    for id in in_use.intersection(namespace.scan("redirects", bytes)):
         yield Finding("no cluster or story that has members redirects", id)
 
 
@@ -75,7 +75,7 @@ def _check_lists(namespace: Namespace, stored: Stored) -> Iterator[Finding]:
     expected = {(id, r.story, sortable(r.content.dated)) for id, r in stored.records.items() if r.story}
     for id, _, _ in members ^ expected:
         yield Finding("story-members lists each article under its story and date", id)
-    topic_sizes = {id: int(size) for id, size in _fields(namespace, "topic-sizes")}
+    topic_sizes = namespace.scan("topic-sizes", int)
     topics = Counter(record.content.topic for record in records if record.content.topic)
     yield from _differences("each topic's size is right", topic_sizes, topics)
     for id in set(stored.records).difference(*map(arrived_ids, _sorted_set(namespace, "arrivals"))):
@@ -97,10 +97,6 @@ def _check_index(namespace: Namespace, stored: Stored, shards: list[str]) -> Ite
 
 def _differences(invariant: str, found: Mapping[str, Any], expected: Mapping[str, Any]) -> Iterator[Finding]:
     return (Finding(invariant, id) for id in found.keys() | expected.keys() if found.get(id) != expected.get(id))
-
-
-def _fields(namespace: Namespace, key: str) -> Iterator[tuple[str, bytes]]:
-    return ((field.decode(), value) for field, value in namespace.client.hscan_iter(namespace.key(key), count=PAGE))
 
 
 def _sorted_set(namespace: Namespace, key: str) -> dict[bytes, float]:
