@@ -9,14 +9,13 @@ from xxhash import xxh3_64_hexdigest
 
 from newsfold.state.connection import primaries
 from newsfold.state.namespace import Namespace
-from newsfold.state.scripts import Script
+from newsfold.state.scripts import PAGE
 from newsfold.state.server_info import refuse_eviction
 from newsfold.stream.errors import NewsfoldError, UsageError
 
 FORMAT = 2
 SHARDS_PER_PRIMARY = 4  # Leaves room to add primaries later.
 
-REMEMBER = Script("layout.lua")
 
 Value = str | int | float | None
 
@@ -53,33 +52,25 @@ def existing_layout(namespace: Namespace) -> Layout:
     raise NewsfoldError(f"nothing is stored in namespace {namespace.name}: check --redis, --state and --namespace")
 
 
-def ensure_layout(namespace: Namespace, settings: Mapping[str, Value], shards: int | None = None) -> Layout:
-    """Make the namespace, or check that it was made with these settings. One that it has no value for is taken up."""
+def ensure_layout(
+    namespace: Namespace,
+    settings: Mapping[str, Value],
+    shards: int | None = None,
+    remembered: Mapping[str, Value | bytes] = {},
+) -> Layout:
+    """Make the namespace, or check that it was made with these settings. One that it has no value for is taken up.
+
+    Then record `remembered`, files by their content, and with them the present format, which earlier releases refuse.
+    """
     refuse_eviction(namespace.client)
-    if not stored_layout(namespace):
-        wanted = Layout(FORMAT, _place_shards(namespace, shards), dict(settings), FORMAT)
-        namespace.client.hsetnx(namespace.key("meta"), "layout", msgspec.json.encode(wanted))
-    layout = existing_layout(namespace)
-    stored = layout.settings | {"shards": len(layout.shards)}
-    for name, value in {**settings, "shards": shards or len(layout.shards)}.items():
-        if stored.get(name) not in (None, value):
-            flag = "--" + name.replace("_", "-")
-            raise UsageError(
-                f"namespace {namespace.name} was made with {flag} {stored[name]}, not {value}: "
-                f"pass {flag} {stored[name]}, or rebuild in another --namespace"
-            )
-    return msgspec.structs.replace(layout, settings=layout.settings | dict(settings))
-
-
-def remember(namespace: Namespace, layout: Layout, settings: Mapping[str, Value | bytes]) -> Layout:
-    """Record settings, or files by their content, and with them the present format, which earlier releases refuse."""
-    files = {name: value for name, value in settings.items() if isinstance(value, bytes)}
-    values = {name: xxh3_64_hexdigest(value) if isinstance(value, bytes) else value for name, value in settings.items()}
-    wanted = msgspec.structs.replace(layout, format=FORMAT, remembered=layout.remembered | values)
-    if wanted != stored_layout(namespace):
-        fields = {f"file:{name}": content for name, content in files.items()} | {"layout": msgspec.json.encode(wanted)}
-        namespace.run(REMEMBER, [part for field in fields.items() for part in field])
-    return wanted
+    stored = stored_layout(namespace) or _make(namespace, settings, shards)
+    _refuse_other_settings(namespace, stored, {**settings, "shards": shards or len(stored.shards)})
+    files = {f"file:{name}": value for name, value in remembered.items() if isinstance(value, bytes)}
+    values = {name: xxh3_64_hexdigest(v) if isinstance(v, bytes) else v for name, v in remembered.items()}
+    layout = Layout(FORMAT, stored.shards, {**stored.settings, **settings}, stored.made_in, stored.remembered | values)
+    if layout != stored:
+        namespace.set_meta(files | {"layout": msgspec.json.encode(layout)})
+    return layout
 
 
 def remembered_file(namespace: Namespace, name: str) -> bytes:
@@ -91,9 +82,27 @@ def drop(namespace: Namespace) -> int:
     """Remove every key of the namespace, and count them."""
     removed = 0
     for server in primaries(namespace.client):
-        for key in server.scan_iter(f"newsfold:{{{namespace.name}[:}}]*", count=1000):
+        for key in server.scan_iter(f"newsfold:{{{namespace.name}[:}}]*", count=PAGE):
             removed += namespace.client.unlink(key)
     return removed
+
+
+def _make(namespace: Namespace, settings: Mapping[str, Value], shards: int | None) -> Layout:
+    """Of two that make it at once, both get the first one's."""
+    wanted = Layout(FORMAT, _place_shards(namespace, shards), dict(settings), FORMAT)
+    namespace.client.hsetnx(namespace.key("meta"), "layout", msgspec.json.encode(wanted))
+    return existing_layout(namespace)
+
+
+def _refuse_other_settings(namespace: Namespace, layout: Layout, settings: Mapping[str, Value]) -> None:
+    stored = layout.settings | {"shards": len(layout.shards)}
+    for name, value in settings.items():
+        if stored.get(name) not in (None, value):
+            flag = "--" + name.replace("_", "-")
+            raise UsageError(
+                f"namespace {namespace.name} was made with {flag} {stored[name]}, not {value}: "
+                f"pass {flag} {stored[name]}, or rebuild in another --namespace"
+            )
 
 
 def _place_shards(namespace: Namespace, count: int | None) -> list[str]:

@@ -5,9 +5,6 @@
 local key = P .. 'lease:' .. ARGV[1]
 local token = redis.call('GET', key)
 if token and token ~= ARGV[2] then return false end
-if not token then
-  token = digits(after(redis.call('HGET', P .. 'meta', 'token')))
-  redis.call('HSET', P .. 'meta', 'token', token)
-end
+token = token or advance('token')
 redis.call('SET', key, token, 'PX', ARGV[3])
 return token

@@ -1,12 +1,13 @@
 """A namespace: one independent body of articles, and the keys that hold it."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from typing import Any, TypeVar
 
 from newsfold.state.connection import Client
 from newsfold.state.scripts import PAGE, Argument, Script, chunks
 
 T = TypeVar("T")
+SET_META = Script("meta.lua")
 
 
 class Namespace:
@@ -21,6 +22,10 @@ class Namespace:
 
     def run(self, script: Script, arguments: Sequence[Argument] = ()) -> Any:
         return script(self.client, self.prefix, arguments)
+
+    def set_meta(self, fields: Mapping[str, Argument]) -> None:
+        """It works on a full Redis too."""
+        self.run(SET_META, [part for field in fields.items() for part in field])
 
     def read(self, name: str, fields: Sequence[str], decode: Callable[[bytes], T]) -> dict[str, T]:
         """Those of these fields that a hash has, in their order."""

@@ -9,7 +9,7 @@ from typing import Any
 from msgspec.structs import asdict
 
 from newsfold.consumers.pipeline.settings import RECIPE, Recipe
-from newsfold.state.layout import Layout, ensure_layout, remember, remembered_file, stored_layout
+from newsfold.state.layout import Layout, ensure_layout, remembered_file, stored_layout
 from newsfold.state.namespace import Namespace
 from newsfold.state.retention.retention import retention
 from newsfold.stream.errors import UsageError
@@ -30,10 +30,11 @@ def ensure_namespace(namespace: Namespace, recipe: Recipe) -> Layout:
         from newsfold.stream.stories.encoder import load_encoder
 
         load_encoder(encoder)  # A name that is wrong must not be recorded.
-    layout = ensure_layout(namespace, {name: values[name] for name in FIXED}, recipe.keep.shards)
-    retention(namespace, recipe.keep.retention)
     given = {name: recipe.given[name] for name in REMEMBERED if name in recipe.given}
-    return remember(namespace, layout, given | {name: _content(given[name]) for name in FILES if name in given})
+    given |= {name: _content(given[name]) for name in FILES if name in given}
+    layout = ensure_layout(namespace, {name: values[name] for name in FIXED}, recipe.keep.shards, given)
+    retention(namespace, recipe.keep.retention)
+    return layout
 
 
 @contextmanager

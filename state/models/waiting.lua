@@ -3,7 +3,7 @@
 -- Arguments: the model, the most bytes, the time up to which batches expire, then either
 --   'add', an arrival, a name and a batch, or 'remove' and names.  Reply: none.
 
-local names = KEYS[1] .. 'unanswered:' .. ARGV[1]
+local names = P .. 'unanswered:' .. ARGV[1]
 local words, most_bytes, expired = names .. ':words', tonumber(ARGV[2]), tonumber(ARGV[3])
 
 local function remove(name)

@@ -13,6 +13,4 @@ if #entries == 0 then
   if not fresh then return {} end
   entries = fresh[1][2]
 end
-local turn = digits(after(redis.call('HGET', P .. 'meta', 'taken')))
-redis.call('HSET', P .. 'meta', 'taken', turn)
-return {turn, entries}
+return {advance('taken'), entries}

@@ -9,9 +9,8 @@ from newsfold.state.namespace import Namespace
 from newsfold.state.scripts import Script
 from newsfold.stream.clock import MILLISECOND
 
-SWEEP = Script("bulk.lua", "retention/sweep.lua")
+SWEEP = Script("bulk.lua", "graph/lua/sweep.lua")
 REMOVE = Script("retention/remove.lua")
-REMEMBER = Script("retention/remember.lua")
 ENTRIES_AT_ONCE = 16
 WORTH_COMPRESSING = 16  # Ids.
 ZLIB_START = b"x"  # No MessagePack array starts so.
@@ -20,7 +19,7 @@ ZLIB_START = b"x"  # No MessagePack array starts so.
 def retention(namespace: Namespace, given: timedelta | None = None) -> timedelta | None:
     """The last one given, if any. The namespace remembers it, so that leaving it out never expires anything early."""
     if given is not None:
-        namespace.run(REMEMBER, [given // MILLISECOND])
+        namespace.set_meta({"retention": given // MILLISECOND})
     stored = namespace.client.hget(namespace.key("meta"), "retention")
     return int(stored) * MILLISECOND if stored else None
 

@@ -1,26 +1,18 @@
 -- Removes old redirects, deletions, corrections and news of stories.
 -- Keys: redirects, redirect-times, deleted, story-readers, story-changes:<reader>, articles, apart, corrected, and
---   those of graph/lua/corrections.lua.
+--   those of corrections.lua.
 -- Arguments: the time up to which things expire.  Reply: 1 if more remain.
 
-local AT_ONCE = 500
-local before, more = ARGV[1], false
+local store = require('store')
 
-local function call(command, key, ...) return redis.call(command, P .. key, ...) end
+local AT_ONCE = 500
+local call, before, more = store.call, ARGV[1], false
 
 local function take(key, least, most)
   local due = call('ZRANGEBYSCORE', key, least, most, 'LIMIT', 0, AT_ONCE)
-  write_many('ZREM', P .. key, due)
+  store.write_many('ZREM', key, due)
   more = more or #due == AT_ONCE
   return due
-end
-
-local function entries(key, field) return cmsgpack.unpack(call('HGET', key, field) or cmsgpack.pack({})) end
-
-local function forget(key, field, name)
-  local left = entries(key, field)
-  left[name] = nil
-  if next(left) then call('HSET', key, field, cmsgpack.pack(left)) else call('HDEL', key, field) end
 end
 
 local function all_stored(ids)
@@ -34,16 +26,16 @@ local function remove_correction(subject, standing, separated)
   for _, key in ipairs({'corrections', 'standing', 'deletion-offsets'}) do call('HDEL', key, subject) end
   call('UNLINK', 'merged:' .. subject)
   for _, ids in ipairs({standing.ids or {}, standing.among or {}, standing.into or {}}) do
-    for _, id in ipairs(ids) do forget('corrected', id, subject) end
+    for _, id in ipairs(ids) do store.set_entry('corrected', id, subject, nil) end
   end
   if separated then
-    forget('apart', separated[1], separated[2])
-    forget('apart', separated[2], separated[1])
+    store.set_entry('apart', separated[1], separated[2], nil)
+    store.set_entry('apart', separated[2], separated[1], nil)
   end
 end
 
 local anything_stored = call('EXISTS', 'articles') == 1
-write_many('HDEL', P .. 'redirects', take('redirect-times', '-inf', anything_stored and before or '+inf'))
+store.write_many('HDEL', 'redirects', take('redirect-times', '-inf', anything_stored and before or '+inf'))
 take('deleted', '-inf', before)
 redis.call('UNLINK', P .. 'story-sizes', P .. 'story-latest') -- Only format 1 kept these.
 -- These scores are microseconds, or 0 for a story that a new reader has yet to see.
@@ -51,8 +43,8 @@ for _, reader in ipairs(call('HKEYS', 'story-readers')) do take('story-changes:'
 
 -- A correction that is in force lasts as long as its articles do.
 for _, subject in ipairs(take('correction-times', '-inf', before)) do
-  local standing, a, b = entries('standing', subject), string.match(subject, '^(.-)\255(.*)$')
-  local separated = a and entries('apart', a)[b] and {a, b}
+  local standing, a, b = store.entries('standing', subject) or {}, string.match(subject, '^(.-)\255(.*)$')
+  local separated = a and (store.entries('apart', a) or {})[b] and {a, b}
   if (separated or standing.ids) and all_stored(separated or standing.ids) then
     call('ZADD', 'correction-times', before + 1, subject)
   else

@@ -1,4 +1,4 @@
 -- Records settings. A script, so that a service can start on a full Redis and expire what fills it.
 -- Keys: meta.  Arguments: pairs of a field and its value.  Reply: none.
 
-redis.call('HSET', KEYS[1] .. 'meta', unpack(ARGV))
+redis.call('HSET', P .. 'meta', unpack(ARGV))
