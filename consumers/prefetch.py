@@ -19,22 +19,28 @@ def mapped_ahead(function: Callable[[T], U], items: Iterable[T], threads: int) -
 
 def _prefetch(items: Iterable[T], ahead: int) -> Generator[T]:
     """The items, made on another thread and at most `ahead` early. Its exception is raised here."""
-    made: SimpleQueue[tuple[T] | Exception | None] = SimpleQueue()
-    room = threading.Semaphore(ahead - 1)
+    made: SimpleQueue[tuple[T] | BaseException | None] = SimpleQueue()
+    room, abandoned = threading.Semaphore(ahead - 1), threading.Event()
 
     def make() -> None:
         try:
             for item in items:
                 made.put((item,))
                 room.acquire()
+                if abandoned.is_set():
+                    return
             made.put(None)
-        except Exception as error:
+        except BaseException as error:  # Even a SystemExit, or the caller would wait for ever.
             made.put(error)
 
     # A daemon, since it may be waiting on a pipe when the user interrupts.
     threading.Thread(target=make, daemon=True).start()
-    while (entry := made.get()) is not None:
-        if isinstance(entry, Exception):
-            raise entry
+    try:
+        while (entry := made.get()) is not None:
+            if isinstance(entry, BaseException):
+                raise entry
+            room.release()
+            yield entry[0]
+    finally:
+        abandoned.set()
         room.release()
-        yield entry[0]
