@@ -13,12 +13,12 @@ from redis.backoff import NoBackoff
 from redis.connection import parse_url
 from redis.retry import Retry
 
+from newsfold.state.settings import OLDEST_REDIS
 from newsfold.stream.errors import NewsfoldError, Unavailable, UsageError
 
 CONNECT_SECONDS = 3
 REPLY_SECONDS = 20  # Far above any script of ours, so a silent server is gone rather than slow.
 SENTINEL_PORT = 26379
-OLDEST_VERSION = 7  # The first whose scripts take flags.
 
 # redis-py's annotations cover its sync and async clients at once, so no reply has a usable type.
 Client = Any
@@ -119,8 +119,8 @@ def _greet(server: Client) -> dict[bytes, Any]:
         reply = [b"version", b"5 or earlier"]
     facts = dict(zip(reply[::2], reply[1::2], strict=True))
     version = facts.get(b"version", b"").decode()
-    if (major := re.match(r"\d+", version)) and int(major[0]) < OLDEST_VERSION:
-        raise NewsfoldError(f"--redis names Redis {version}: newsfold needs Redis {OLDEST_VERSION} or later, or Valkey")
+    if (major := re.match(r"\d+", version)) and int(major[0]) < OLDEST_REDIS:
+        raise NewsfoldError(f"--redis names Redis {version}: newsfold needs Redis {OLDEST_REDIS} or later, or Valkey")
     return facts
 
 

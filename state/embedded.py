@@ -20,10 +20,10 @@ from pathlib import Path
 from typing import IO
 from urllib.parse import quote
 
+from newsfold.state.settings import OLDEST_REDIS
 from newsfold.stream.errors import NewsfoldError
 
 VALKEY = "valkey-server=9.1.0"
-OLDEST_REDIS = 7
 LONGEST_TEMP_PATH = 70  # A socket's whole path may have 103 bytes on macOS and 107 on Linux.
 POLL_SECONDS = 0.0005
 REPLY_SECONDS = 5

@@ -4,6 +4,7 @@ from datetime import timedelta
 
 from newsfold.state.namespace import Namespace
 from newsfold.state.scripts import Script
+from newsfold.stream.clock import MILLISECOND
 
 LEASE = Script("clock.lua", "lease.lua")
 
@@ -19,7 +20,7 @@ class Lease:
 
     def hold(self) -> bool:
         """Take or renew the lease. A new `token` means that another worker may have held it meanwhile."""
-        return self._take(self._term // timedelta(milliseconds=1))
+        return self._take(self._term // MILLISECOND)
 
     def release(self) -> None:
         if self.token:

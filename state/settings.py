@@ -7,6 +7,7 @@ from typing import Annotated
 from newsfold.stream.settings import Settings, about
 
 DEFAULT_REDIS = "redis://localhost:6379"
+OLDEST_REDIS = 7  # The first whose scripts take flags.
 
 
 class StoreSettings(Settings, frozen=True):

@@ -17,7 +17,7 @@ from newsfold.consumers.enrich.sampling import draw_sample
 from newsfold.consumers.jobs.models import ModelJob
 from newsfold.consumers.jobs.trainer import Training
 from newsfold.consumers.pipeline.admit import Admission
-from newsfold.consumers.pipeline.batch import Prepared
+from newsfold.consumers.pipeline.batch import Enriched, Prepared
 from newsfold.consumers.pipeline.settings import Recipe
 from newsfold.consumers.stories.stories import Stories
 from newsfold.state.graph.commit import Links
@@ -48,18 +48,18 @@ class Enricher:
         """Needs no Redis."""
         return self._stories.read(articles)
 
-    def enrich(self, prepared: Prepared, admission: Admission, links: list[Links]) -> tuple[dict[str, str], bytes]:
-        """Fill in the admitted contents. Returns each written article's story, and the lesson for the model job."""
+    def enrich(self, prepared: Prepared, admission: Admission, links: list[Links]) -> Enriched:
+        """Fill in the language, topic and guessed label of the admitted contents."""
         terms, batch = prepared.terms, prepared.batch
         if terms is None:
-            return {}, b""
+            return Enriched()
         if isinstance(self._answers, FinalAnswers):
             if self._unmerged >= MERGE_EVERY:
                 self._merge_now(batch.now)
             if unmet := unmet_needs(self._namespace, prepared, admission):
                 self._resume(terms, batch.articles, unmet, batch.now)
         if not (needs := written_needs(admission, links)):
-            return {}, b""
+            return Enriched()
         answers, lesson = self.answer(terms, batch.articles, needs, batch.now)
         contents = {id: write.after for id, write in admission.writes.items() if write.after}
         for content, need, answer in zip(contents.values(), needs, answers, strict=True):
@@ -68,7 +68,7 @@ class Enricher:
                 content.topic = answer.topic_id
             if content.label is None:
                 content.guess, content.confidence = answer.label, answer.label_confidence
-        return {id: answer.story_id or "" for id, answer in zip(contents, answers, strict=True)}, lesson
+        return Enriched({id: answer.story_id or "" for id, answer in zip(contents, answers, strict=True)}, lesson)
 
     def answer(
         self, terms: Terms, articles: Sequence[Article], needs: Sequence[Need], now: int
@@ -136,14 +136,7 @@ class Enricher:
         terms, counted = _count(terms, articles, needs)
         status, originals = model_status(self._namespace), np.array([not need.copy for need in needs])
         self._answers.answer(counted, status, now)
-        self._sample(
-            terms,
-            self._stories.weigh(terms),
-            counted.ids,
-            originals,
-            status,
-            now,
-        )
+        self._sample(terms, self._stories.weigh(terms), counted.ids, originals, status, now)
 
     def _sample(
         self,

@@ -35,13 +35,12 @@ class FinalAnswers:
         return given_labels(articles.labels)
 
     def share(self, offered: int, status: ModelStatus) -> float:
-        """Of this many more articles, the share that may still end among the lowest lots of the whole input."""
+        """Of this many more articles, the share that may still end among the lowest ranks of the whole input."""
         self._offered += offered
         return self._settings.sample_size / max(self._offered, 1)
 
     def pages(self, sample: Sample, now: int) -> list[SamplePage]:
-        if sample.ids:
-            self._pages.append(SamplePage(now, sample.ids, pack(sample.counts), sample.words, sample.languages))
+        self._pages.append(SamplePage(now, sample.ids, pack(sample.counts), sample.words, sample.languages))
         return []
 
     def finish(self, now: int) -> Iterator[tuple[Unanswered, list[Answers]]]:

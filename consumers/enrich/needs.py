@@ -5,6 +5,7 @@ from typing import NamedTuple
 from newsfold.consumers.pipeline.admit import Admission, Write
 from newsfold.consumers.pipeline.batch import Prepared
 from newsfold.state.graph.commit import Links
+from newsfold.state.graph.records import COPY
 from newsfold.state.namespace import Namespace
 from newsfold.state.queries.results import current_results
 
@@ -19,7 +20,7 @@ class Need(NamedTuple):
 
 
 def written_needs(admission: Admission, links: list[Links]) -> list[Need]:
-    copies = {found.id for found in links if any(link.kind == "c" for link in found.links)}
+    copies = {found.id for found in links if any(link.kind == COPY for link in found.links)}
     return [
         Need(write.row, write.after.ref, write.after.label, write.fresh, id in copies, _teaches(write))
         for id, write in admission.writes.items()

@@ -7,7 +7,7 @@ from numpy.typing import NDArray
 from scipy.sparse import csr_array
 
 from newsfold.stream.models.bags import trimmed
-from newsfold.stream.models.sample import Sample, lots
+from newsfold.stream.models.sample import Sample, sample_ranks
 from newsfold.stream.text.words import Terms
 
 KEYWORD_WEIGHT = 0.12  # Words that weigh this much in a sampled article are spelled, to name topics with:
@@ -18,7 +18,7 @@ def draw_sample(
     terms: Terms, vectors: csr_array, ids: Sequence[str], offered: NDArray[np.intp], share: float, topics: int
 ) -> Sample | None:
     """About this share of the `offered` rows, the same ones on every worker."""
-    rows = offered[lots([ids[row] for row in offered.tolist()]) <= share]
+    rows = offered[sample_ranks([ids[row] for row in offered.tolist()]) <= share]
     if not len(rows):
         return None
     drawn = np.zeros(len(ids), np.bool_)

@@ -104,7 +104,7 @@ class ModelJob:
     def _due(self, status: ModelStatus, now: int) -> bool:
         if status.recentered_at is None:
             return status.sampled >= FIRST_TOPICS
-        if timedelta(milliseconds=now - status.recentered_at) >= self._settings.recenter_every:
+        if (now - status.recentered_at) * clock.MILLISECOND >= self._settings.recenter_every:
             return status.changes > 0 or _stored_settings(status) != self._settings
         # Ahead of schedule: a young sample has grown by half, or a full one has been replaced.
         young = status.basis < self._settings.sample_size
@@ -138,6 +138,7 @@ def _rest(training: Training) -> int:
 
 @contextmanager
 def _renewing(*leases: Lease) -> Iterator[None]:
+    """Unlike `repeating`, it waits for its thread however long: a late renewal would take a released lease again."""
     done = threading.Event()
 
     def renew() -> None:

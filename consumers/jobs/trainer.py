@@ -101,11 +101,8 @@ class Trainer:
         publication = Publication(checkpoint, facts)
         publication.snapshots = {"topic_model": arrays.dump(topics), "summaries": arrays.dump(summaries)}
         self._publish(token, publication)
-        training.recenter_seconds, training.topics, training.drift = (
-            time.perf_counter() - started,
-            len(summaries),
-            drift,
-        )
+        training.recenter_seconds = time.perf_counter() - started
+        training.topics, training.drift = len(summaries), drift
 
     def forget(self) -> None:
         """Free the learner's memory."""

@@ -4,7 +4,6 @@ Its own `send` makes a lock, a future and several more objects for each message,
 more CPU on short articles. `python -m benchmarks.speed.service --library-records` runs the service that way.
 """
 
-import time
 from collections.abc import Sequence
 from functools import lru_cache
 from struct import Struct
@@ -16,6 +15,7 @@ from kafka.record.memory_records import MemoryRecordsBuilder
 from kafka.record.util import encode_varint
 
 from newsfold.consumers.kafka.consumer import Headers
+from newsfold.stream.clock import now
 
 Keyed = tuple[bytes | None, bytes | None, Headers]  # Key, value and headers.
 
@@ -31,7 +31,7 @@ def make_batch(producer: Any, part: TopicPartition, messages: Sequence[Keyed], m
     builder = records._builder
     builder._buffer += data
     builder._num_records, builder._last_offset = count, count - 1
-    builder._first_timestamp = builder._max_timestamp = time.time_ns() // 1_000_000
+    builder._first_timestamp = builder._max_timestamp = now()
     return ProducerBatch(part, records), len(data)
 
 

@@ -3,7 +3,7 @@
 import threading
 import time
 from collections.abc import Callable, Collection, Iterable, Iterator, Mapping
-from contextlib import closing
+from contextlib import closing, contextmanager
 from datetime import timedelta
 from functools import partial
 from typing import Any, Self, TypeVar
@@ -63,21 +63,27 @@ class Broker:
     def sender(self, gives_up: Callable[[], bool] = lambda: False) -> Sender:
         return Sender(self._connection, self.settings.dead_letter_topic, gives_up)
 
+    @contextmanager
+    def reading_from(self, starts: Offsets) -> Iterator[Consumer]:
+        """A consumer outside any group, at these offsets."""
+        with closing(self.consumer(None)) as consumer:
+            consumer.assign(list(starts))
+            for part, start in starts.items():
+                consumer.seek(part, start)
+            yield consumer
+
     def read(self, starts: Mapping[TopicPartition, int], ends: Mapping[TopicPartition, int]) -> Iterator[Message]:
         """The messages between these offsets."""
-        if not (unread := [part for part, start in starts.items() if start < ends.get(part, 0)]):
+        if not (unread := {part: start for part, start in starts.items() if start < ends.get(part, 0)}):
             return
-        with closing(self.consumer(None)) as consumer:
-            consumer.assign(unread)
-            for part in unread:
-                consumer.seek(part, starts[part])
+        with self.reading_from(unread) as consumer:
             heard = time.monotonic()
             while any(consumer.reached(part) < ends[part] for part in unread):
                 for part, messages in consumer.poll(READ_WAIT_MS, READ_AT_ONCE).items():
                     yield from (message for message in messages if message.offset < ends[part])
                     heard = time.monotonic()
                 if time.monotonic() > heard + 2 * ELECTION_SECONDS:
-                    raise Unavailable(f"Kafka gives no messages of {unread[0].topic}")
+                    raise Unavailable(f"Kafka gives no messages of {next(iter(unread)).topic}")
 
     def ensure_topics(self, names: Iterable[str] | None = None) -> None:
         """Create those of `names`, by default all our topics, that are missing."""

@@ -27,7 +27,11 @@ logging.getLogger("kafka").setLevel(logging.CRITICAL + 1)
 
 
 class OffsetOutOfRange(NewsfoldError):
-    """The position asked for is no longer, or not yet, in its partition. The message begins with the topic."""
+    """The position asked for is no longer, or not yet, in its partition."""
+
+    def __init__(self, topic: str, trouble: str) -> None:
+        super().__init__(f"{topic} {trouble}")
+        self.topic = topic
 
 
 class Connection:
@@ -90,10 +94,10 @@ class Connection:
             raise NewsfoldError(f"{self._where} does not allow this user that: {_describe(error)}") from None
         except errors.OffsetOutOfRangeError as error:
             [(partition, offset)] = error.args[0].items()
-            raise OffsetOutOfRange(f"{partition.topic} has no offset {offset} in partition {partition[1]}") from None
+            raise OffsetOutOfRange(partition.topic, f"has no offset {offset} in partition {partition[1]}") from None
         except errors.LogTruncationError as error:
             partition = min(error.divergent_offsets)
-            raise OffsetOutOfRange(f"{partition.topic} has lost the end of partition {partition[1]}") from None
+            raise OffsetOutOfRange(partition.topic, f"has lost the end of partition {partition[1]}") from None
         except errors.KafkaError as error:
             raise Unavailable(f"cannot use {self._where}: {_describe(error)}") from None
 

@@ -44,6 +44,11 @@ class Prepared(msgspec.Struct):
     terms: "Terms | None"
 
 
+class Enriched(msgspec.Struct):
+    stories: dict[str, str] = {}  # Of each written article.
+    lesson: bytes = b""  # For the model job.
+
+
 class Outcome(msgspec.Struct):
     statuses: list[Status | None]  # For each row. None: it changed nothing and gets no result.
     candidates: int

@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING, NamedTuple
 import numpy as np
 
 from newsfold.consumers.pipeline.admit import Admission, read_and_admit
-from newsfold.consumers.pipeline.batch import Batch, Outcome, Prepared
+from newsfold.consumers.pipeline.batch import Batch, Enriched, Outcome, Prepared
 from newsfold.consumers.pipeline.matcher import Candidates, Matcher, Sketches
 from newsfold.state.graph.commit import Conflict, Links, commit
 from newsfold.state.graph.reprints import ref_of
@@ -33,11 +33,6 @@ class Indexed(NamedTuple):
     candidates: Candidates
     mends: list[Links]
     superseded: Sketches
-
-
-class Enriched(NamedTuple):
-    stories: dict[str, str]  # Of each written article.
-    lesson: bytes
 
 
 class Pipeline:
@@ -109,7 +104,7 @@ class Pipeline:
     def enrich(self, prepared: Prepared, admission: Admission, links: list[Links]) -> Enriched:
         """4. Give each article its story, topic and label."""
         with self._timed("enrich"):
-            return Enriched(*self.enricher.enrich(prepared, admission, links)) if self.enricher else Enriched({}, b"")
+            return self.enricher.enrich(prepared, admission, links) if self.enricher else Enriched()
 
     def commit(
         self, prepared: Prepared, admission: Admission, indexed: Indexed, links: list[Links], enriched: Enriched

@@ -77,7 +77,7 @@ class Intake(ConsumerRebalanceListener):  # type: ignore[misc]
                     messages.setdefault(part, []).extend(more)
         except OffsetOutOfRange as error:
             self._origins.check()
-            reset = self._origins.reset_command(str(error).split()[0])
+            reset = self._origins.reset_command(error.topic)
             raise NewsfoldError(f"{error}, so messages may be lost. To go on, run: {reset}") from None
         self._ran_dry |= not messages
         if self.rebalanced or not messages:

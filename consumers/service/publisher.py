@@ -68,7 +68,7 @@ class Publisher:
     def _drain(self, received: Sequence[int]) -> None:
         more = True
         while more and (outgoing := self._outbox.take()).entries:
-            with metrics.STAGE_SECONDS["produce"].time():
+            with metrics.timed("produce"):
                 self._send(outgoing)
             if self._outbox.overtaken(outgoing):
                 requeue_outdated(self._namespace, outgoing.results)

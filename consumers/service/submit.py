@@ -3,7 +3,6 @@
 import time
 from collections import defaultdict, deque
 from collections.abc import Sequence
-from contextlib import closing
 
 import msgspec
 
@@ -24,10 +23,7 @@ def submit(broker: Broker, articles: Sequence[Article]) -> list[Result]:
     rows: defaultdict[bytes | None, deque[int]] = defaultdict(deque)
     results: dict[int, Result] = {}
     ends = broker.end_offsets([settings.results_topic])
-    with closing(broker.consumer(None)) as consumer, broker.sender(lambda: time.monotonic() > deadline) as sender:
-        consumer.assign(ends)
-        for part, offset in ends.items():
-            consumer.seek(part, offset)
+    with broker.reading_from(ends) as consumer, broker.sender(lambda: time.monotonic() > deadline) as sender:
         for row, article in enumerate(articles):
             rows[key := article.id.encode()].append(row)
             sender.send(settings.input_topic[0], key, encode(article), [ALREADY_MAPPED])

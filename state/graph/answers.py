@@ -26,15 +26,13 @@ def _store(
         change, attached = Change(now), Attachments()
         for id, record in read_records(namespace, ids, titles=False).items():
             content, answer = record.content, answers[id]
+            if refs.get(id, content.ref) != content.ref:
+                continue
             before = content.topic, content.guess, content.confidence
             content.topic = answer.topic_id
             if content.label is None:
                 content.guess, content.confidence = answer.label, answer.label_confidence
-            if refs.get(id, content.ref) == content.ref and before != (
-                content.topic,
-                content.guess,
-                content.confidence,
-            ):
+            if before != (content.topic, content.guess, content.confidence):
                 change.edits.append(Edit.of(id, record, shows="moved"))
                 attached.contents.append(content)
         with suppress(Conflict):

@@ -19,5 +19,7 @@ def favour_reprinted(article: Article, links: list[Link]) -> None:
     if len(full) < 2:
         return
     inexact = [place for place in full if ref_of(article, links[place].other).hex() != links[place].other_ref]
-    for place in inexact if len(inexact) < len(full) else ():
+    if len(inexact) == len(full):
+        return
+    for place in inexact:
         links[place] = links[place]._replace(evidence=NEARLY_FULL + links[place].evidence[len(FULL) :])

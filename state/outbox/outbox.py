@@ -9,6 +9,7 @@ from newsfold.state.graph.commit import finish_work
 from newsfold.state.namespace import Namespace
 from newsfold.state.queries.results import current_results
 from newsfold.state.scripts import Script
+from newsfold.stream.clock import MILLISECOND
 from newsfold.stream.corrections import Correction
 from newsfold.stream.results import Result, Status
 
@@ -46,7 +47,7 @@ class Outbox:
 
     def take(self) -> Outgoing:
         """The next entries, with results as they stand now. So a result is never newer than the lookup."""
-        arguments = [ABANDONED_AFTER // timedelta(milliseconds=1), ENTRIES_AT_ONCE]
+        arguments = [ABANDONED_AFTER // MILLISECOND, ENTRIES_AT_ONCE]
         while (taken := self._namespace.run(TAKE, arguments)) is None:
             finish_work(self._namespace)
         if not taken:

@@ -12,6 +12,8 @@ Dense = NDArray[np.floating[Any]]
 Points = Dense | csr_array
 Indices = NDArray[np.intp]
 
+MOST_CELLS = 1 << 22  # Keeps a matrix of distances in tens of megabytes, even at 10,000 centers.
+
 
 def dense(points: Points) -> Dense:
     return points.toarray() if isinstance(points, csr_array) else points
@@ -35,7 +37,7 @@ def distances(points: Points, centers: Dense, distance: Distance) -> Dense:
 
 def nearest(points: Points, centers: Dense, distance: Distance) -> tuple[Indices, Dense]:
     """Each point's nearest center, the first on a tie, and the distance to it."""
-    rows = max(1, (1 << 22) // len(centers))  # Keeps the matrix in tens of megabytes, even at 10,000 centers.
+    rows = max(1, MOST_CELLS // len(centers))
     which, far = np.empty(points.shape[0], np.intp), np.empty(points.shape[0], centers.dtype)
     for start in range(0, points.shape[0], rows):
         part = slice(start, start + rows)

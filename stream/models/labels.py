@@ -17,6 +17,7 @@ from newsfold.stream.text.tfidf import tf_idf, unit_rows
 
 HISTORY = 2_000  # Latest predictions that confidence and accuracy are measured on.
 SLICE = 1_000  # Examples weighed at once.
+SUREST = 0.999  # A confidence of 1 is kept for labels that the user gave.
 
 
 class Classifier(msgspec.Struct, dict=True):
@@ -34,8 +35,7 @@ class Classifier(msgspec.Struct, dict=True):
         articles, weights = self._tables
         scores = bayes.scores(weights, self.offsets, _weigh(counts, articles, self.examples))
         chances = calibration.confidence(self.curve, calibration.leads(bayes.SHARPNESS * scores))
-        # A confidence of 1 is kept for labels that the user gave.
-        return [self.names[best] for best in scores.argmax(axis=1).tolist()], chances.round(3).clip(0, 0.999).tolist()
+        return [self.names[best] for best in scores.argmax(axis=1).tolist()], chances.round(3).clip(0, SUREST).tolist()
 
     @cached_property
     def _tables(self) -> tuple[NDArray[np.float32], bayes.Table]:

@@ -38,10 +38,10 @@ class Sample(msgspec.Struct):
 
     @classmethod
     def of(cls, pages: Sequence[SamplePage], limit: int | None = None) -> "Sample":
-        """The last version of each article, shuffled by lot, up to `limit` of them."""
+        """The last version of each article, shuffled by `sample_ranks`, up to `limit` of them."""
         ids = [name for page in pages for name in page.ids]
         last = {name: row for row, name in enumerate(ids)}
-        rows = np.fromiter(last.values(), np.intp)[lots(list(last)).argsort(kind="stable")[:limit]]
+        rows = np.fromiter(last.values(), np.intp)[sample_ranks(list(last)).argsort(kind="stable")[:limit]]
         words = {feature: word for page in pages for feature, word in page.words.items()}
         languages = [language for page in pages for language in page.languages or [None] * len(page.ids)]
         counts, kept = unpack([page.bags for page in pages])[rows], rows.tolist()
@@ -62,6 +62,6 @@ class Sample(msgspec.Struct):
         return pages[::-1]
 
 
-def lots(ids: Sequence[str]) -> NDArray[np.float64]:
-    """A number in [0, 1] for each article, the same on every worker. Low lots are sampled."""
+def sample_ranks(ids: Sequence[str]) -> NDArray[np.float64]:
+    """A number in [0, 1] for each article, the same on every worker. The lowest are sampled."""
     return np.array([xxh3_64_intdigest(name.encode()) for name in ids], np.uint64) / 2.0**64

@@ -34,9 +34,8 @@ def moves(
 
     def better(is_own: NDArray[np.bool_], similarities: NDArray[np.float64]) -> NDArray[np.bool_]:
         own = np.where(is_own, similarities, -np.inf).max(axis=1)
-        found: NDArray[np.bool_] = is_own.any(axis=1) & (
-            similarities.max(axis=1) > np.maximum(own + PLAINLY, threshold)
-        )
+        bar = np.maximum(own + PLAINLY, threshold)
+        found: NDArray[np.bool_] = is_own.any(axis=1) & (similarities.max(axis=1) > bar)
         return found
 
     rows = np.flatnonzero(better(is_own, similarities))
