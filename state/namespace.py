@@ -1,6 +1,7 @@
 """A namespace: one independent body of articles, and the keys that hold it."""
 
 from collections.abc import Callable, Mapping, Sequence
+from itertools import chain
 from typing import Any, TypeVar
 
 from newsfold.state.connection import Client
@@ -25,7 +26,7 @@ class Namespace:
 
     def set_meta(self, fields: Mapping[str, Argument]) -> None:
         """It works on a full Redis too."""
-        self.run(SET_META, [part for field in fields.items() for part in field])
+        self.run(SET_META, [*chain(*fields.items())])
 
     def read(self, name: str, fields: Sequence[str], decode: Callable[[bytes], T]) -> dict[str, T]:
         """Those of these fields that a hash has, in their order."""

@@ -15,7 +15,6 @@ class StoryChanges:
 
     def __init__(self, namespace: Namespace, reader: str) -> None:
         self._namespace, self._reader = namespace, reader
-        self._key = namespace.key(f"story-changes:{reader}")
 
     def take(self, count: int) -> dict[str, int]:
         """Story ids with the clock at their last change, the longest waiting first. They stay until `done`."""
@@ -35,4 +34,4 @@ class StoryChanges:
     def close(self) -> None:
         """Stop following."""
         self._namespace.client.hdel(self._namespace.key("story-readers"), self._reader)
-        self._namespace.client.unlink(self._key)
+        self._namespace.client.unlink(self._namespace.key(f"story-changes:{self._reader}"))

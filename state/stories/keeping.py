@@ -1,6 +1,7 @@
 """Where stories are kept, their top terms, and their expiry. It loads no array library."""
 
 from collections.abc import Mapping, Sequence
+from itertools import chain
 
 from newsfold.state.layout import stored_layout
 from newsfold.state.namespace import Namespace
@@ -29,7 +30,7 @@ def story_terms(namespace: Namespace, ids: Sequence[str]) -> list[list[str]]:
 def set_story_terms(namespace: Namespace, terms: Mapping[str, str], now: int) -> None:
     """Note that these stories were joined. An empty string keeps a story's terms."""
     if terms:
-        namespace.run(_SET_TERMS, [now, *(part for pair in terms.items() for part in pair)])
+        namespace.run(_SET_TERMS, [now, *chain(*terms.items())])
 
 
 def expire_stories(namespace: Namespace, before: int) -> bool:
