@@ -18,8 +18,8 @@ from newsfold.consumers.service.origins import Origins
 from newsfold.state.partitions import Partitions, Span, partition_name
 from newsfold.stream.errors import NewsfoldError, Unavailable
 
-BATCH_SIZE = 1000
-TOP_UP_MS = 3
+BATCH_SIZE, BATCH_BYTES = 1000, 16 << 20
+TOP_UP_MS, NEXT_FETCH_MS = 3, 10
 STUCK_LOOKS = 30  # A partition that has messages and gives none for this many looks needs a new connection.
 JOIN_SECONDS = 90  # So does a consumer that the group has not admitted by then.
 
@@ -71,10 +71,13 @@ class Intake(ConsumerRebalanceListener):  # type: ignore[misc]
     def poll(self, wait_ms: int) -> Polled | None:
         try:
             messages = self._consumer.poll(wait_ms, BATCH_SIZE)
-            if messages and not (wait_ms or self.is_behind):
+            if messages and self.is_behind:
+                # A fetch holds only a few hundred long articles, and much of a batch's cost is the same for any number.
+                while (room := _room(messages)) and self._top_up(messages, NEXT_FETCH_MS, room):
+                    pass
+            elif messages and not wait_ms:
                 # That fetch was answered while the last batch was applied. What has come since need not wait a turn.
-                for part, more in self._consumer.poll(TOP_UP_MS, BATCH_SIZE).items():
-                    messages.setdefault(part, []).extend(more)
+                self._top_up(messages, TOP_UP_MS, BATCH_SIZE)
         except OffsetOutOfRange as error:
             self._origins.check()
             reset = self._origins.reset_command(error.topic)
@@ -131,6 +134,13 @@ class Intake(ConsumerRebalanceListener):  # type: ignore[misc]
             self._member.subscribe(self._origins.topics, listener=self)
         return self._member
 
+    def _top_up(self, messages: dict[TopicPartition, list[Message]], wait_ms: int, most: int) -> bool:
+        """False if nothing more came."""
+        more = self._consumer.poll(wait_ms, most)
+        for part, found in more.items():
+            messages.setdefault(part, []).extend(found)
+        return bool(more)
+
     def _advance(self, part: TopicPartition, stop: int) -> Span:
         """A span covers the markers that end transactions too. Retention may move a partition's start past them."""
         self.spans[part] = self.spans[part].following(max(stop, self._consumer.reached(part)))
@@ -142,3 +152,9 @@ class Intake(ConsumerRebalanceListener):  # type: ignore[misc]
             self._consumer.pause(*parts)
             for part in parts:
                 self._consumer.seek(part, 0)  # Even a paused partition must have a position.
+
+
+def _room(messages: dict[TopicPartition, list[Message]]) -> int:
+    """How many more the batch takes."""
+    sizes = [len(message.value or b"") for found in messages.values() for message in found]
+    return BATCH_SIZE - len(sizes) if sum(sizes) < BATCH_BYTES else 0
