@@ -50,7 +50,7 @@ spec:
             timeoutSeconds: 10
           resources:
             requests: {cpu: "2", memory: 1Gi}
-            limits: {memory: 4Gi} # 500 MB a worker, and 700 MB a million stored articles once the console is used.
+            limits: {memory: 4Gi} # 650 MB a worker, and 700 MB a million stored articles once the console is used.
           securityContext:
             allowPrivilegeEscalation: false
             capabilities: {drop: [ALL]}
