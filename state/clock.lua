@@ -9,7 +9,7 @@ local function after(last)
 end
 
 -- Moves a field of the namespace's `meta` on in that way, and gives its digits.
-local function advance(field)
+local function next_number(field)
   local number = digits(after(redis.call('HGET', P .. 'meta', field)))
   redis.call('HSET', P .. 'meta', field, number)
   return number

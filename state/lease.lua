@@ -5,6 +5,6 @@
 local key = P .. 'lease:' .. ARGV[1]
 local token = redis.call('GET', key)
 if token and token ~= ARGV[2] then return false end
-token = token or advance('token')
+token = token or next_number('token')
 redis.call('SET', key, token, 'PX', ARGV[3])
 return token

@@ -2,7 +2,7 @@
 -- Keys: owners, offsets, meta.  Arguments: partition names.
 -- Reply: the new token, then each partition's offset.
 
-local token = advance('token')
+local token = next_number('token')
 redis.call('HSET', P .. 'meta', 'publish', 1)
 for _, partition in ipairs(ARGV) do redis.call('HSET', P .. 'owners', partition, token) end
 return {token, redis.call('HMGET', P .. 'offsets', unpack(ARGV))}

@@ -13,4 +13,4 @@ if #entries == 0 then
   if not fresh then return {} end
   entries = fresh[1][2]
 end
-return {advance('taken'), entries}
+return {next_number('taken'), entries}
