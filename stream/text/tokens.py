@@ -16,6 +16,9 @@ from newsfold.stream.kernels.numbers import fold_in, widen
 from newsfold.stream.text import fold
 from newsfold.stream.text.fold import DIGIT, GAP, KIND_MASK, KIND_SHIFT, LETTER, POINT_MASK, SILENT
 
+Points = NDArray[np.uint32]
+Numbers = NDArray[np.int64]
+
 # A token is 32 bits: a hash of its folded characters, then CAPITALIZED, then its class.
 CLASS_MASK = 3
 SIGN = 0  # Counts as half a word.
@@ -26,9 +29,13 @@ CAPITALIZED = 4
 HASH_SHIFT = 3
 
 SMALL_WORD_LETTERS = 3
-_COMMA, _HYPHEN, _COLON = map(ord, ",-:")  # In ASCII they run: , - . / the digits :
-_SPACE = ord(" ")
-_MAY_OPEN, _CLOSES = 1 << 28, 1 << 29  # More flags of the table's entries: what a mark does to a quotation.
+_COMMA, _SPACE = map(ord, ", ")
+# More flags of the table's entries.
+_IN_WORD, _IN_TOKEN = 1 << 21, 1 << 22
+_MAY_OPEN, _CLOSES = 1 << 28, 1 << 29  # What a mark does to a quotation.
+_SKIPPED, _PARTS_DIGITS = 1 << 30, 1 << 23
+# A token's head is the entry of its first character, and above that these.
+_IN_QUOTES, _LENGTH_SHIFT = 1 << 32, 33
 _HANGUL = slice(0xAC00, 0xD7A4)
 _THAI_LAO_MYANMAR_KHMER = (*range(0x0E00, 0x0F00), *range(0x1000, 0x10A0), *range(0x1780, 0x1800))
 
@@ -47,6 +54,10 @@ def _token_table() -> NDArray[np.uint32]:
     table[vowels_and_tones] = SILENT << KIND_SHIFT
     table[fold.code_points('"＂“„«「『')] |= _MAY_OPEN | _CLOSES
     table[fold.code_points("”»」』\n")] |= _CLOSES
+    table[np.isin(table & POINT_MASK, fold.code_points(",./:"), kind="sort")] |= _PARTS_DIGITS
+    of_kind = np.zeros(KIND_MASK + 1, np.uint32)
+    of_kind[[LETTER, DIGIT, fold.SIGN, SILENT]] = _IN_WORD | _IN_TOKEN, _IN_WORD | _IN_TOKEN, _IN_TOKEN, _SKIPPED
+    table |= of_kind.take(table >> KIND_SHIFT & KIND_MASK)
     return table
 
 
@@ -93,63 +104,80 @@ def _split_all(texts: Sequence[str]) -> tuple[Tokens, NDArray[np.bool_]]:
     tokens, quoted = np.empty(len(points), np.uint32), np.empty(len(points), np.bool_)
     bounds = np.cumsum([0, *map(len, texts)])
     checks, rough = np.empty(len(texts), np.int64), np.empty(len(texts), np.bool_)
-    _split(points, _TABLE, Tokens(tokens, bounds, checks, quoted), rough)
+    scratch = np.empty((2, np.diff(bounds).max(initial=0) + 1), np.int64)
+    _split(points, _TABLE, Tokens(tokens, bounds, checks, quoted), rough, scratch[0], scratch[1])
     return Tokens(tokens[: bounds[-1]], bounds, checks, quoted[: bounds[-1]]), rough
 
 
 @kernel
-def _split(points: NDArray[np.uint32], table: NDArray[np.uint32], found: Tokens, rough: NDArray[np.bool_]) -> None:
-    """Fill `found` and `rough`. The bounds come as positions in `points`."""
-    tokens, bounds, checks, quoted = found
-    count = at = 0
+def _split(
+    points: Points, table: Points, found: Tokens, rough: NDArray[np.bool_], digests: Numbers, heads: Numbers
+) -> None:
+    """Fill `found` and `rough`. The bounds come as positions in `points`. The last two arguments are scratch space."""
+    start = 0
     for text in range(len(rough)):
-        start, end, flags, check, in_quotes = at, bounds[text + 1], 0, 0, False
-        while at < end:
-            first = _entry(points, table, at)
-            flags |= first
-            at += 1
-            kind = first >> KIND_SHIFT & KIND_MASK
-            if kind == GAP or kind == SILENT:  # noqa: SIM109 (a tuple is slower here)
-                if first & _CLOSES:
-                    in_quotes = first & _MAY_OPEN != 0 and _opens(points[start:end], table, at - 1 - start)
-                continue
-            digest, letters = fold_in(0, first & POINT_MASK), 1
-            while kind != fold.SIGN and at < end:
-                entry = _entry(points, table, at)
-                following, point = entry >> KIND_SHIFT & KIND_MASK, entry & POINT_MASK
-                if following == LETTER or following == DIGIT:  # noqa: SIM109
-                    digest, letters = fold_in(digest, point), letters + 1
-                elif (
-                    kind == DIGIT
-                    and _COMMA <= point <= _COLON
-                    and point != _HYPHEN
-                    and _kind(points[:end], table, at + 1) == DIGIT
-                ):
-                    if point != _COMMA:  # 1,200 is 1200, but 1.2, 1/2 and 1:2 are not 12.
-                        digest = fold_in(digest, point)
-                elif following != SILENT:
-                    break
-                flags |= entry
-                at += 1
-            tokens[np.uint64(count)], quoted[np.uint64(count)] = _token(digest, kind, letters, first), in_quotes
-            count += 1
-            check += (digest >> 32) * (kind != DIGIT)
-        bounds[text + 1], checks[text], rough[text] = count, check, flags & fold.ROUGH != 0
+        first, end, check = found.bounds[text], found.bounds[text + 1], 0
+        count, rough[text] = _scan(points[start:end], table, digests, heads)
+        tokens, quoted = found.tokens[first : first + count], found.quoted[first : first + count]
+        for at in range(len(tokens)):
+            tokens[at], quoted[at] = _token(digests[at], heads[at]), heads[at] & _IN_QUOTES != 0
+            check += (digests[at] >> 32) * (_kind_of(heads[at]) != DIGIT)
+        found.bounds[text + 1], found.checks[text], start = first + count, check, end
 
 
 @kernel
-def _entry(points: NDArray[np.uint32], table: NDArray[np.uint32], at: int) -> int:
+def _scan(text: Points, table: Points, digests: Numbers, heads: Numbers) -> tuple[int, bool]:
+    """Write each token's digest and head. Returns their number, and whether the text is rough."""
+    count = at = flags = in_quotes = 0
+    while at < len(text):
+        head = _entry(text, table, at)
+        flags |= head
+        at += 1
+        if not head & _IN_TOKEN:
+            if head & _CLOSES:
+                in_quotes = _IN_QUOTES * (head & _MAY_OPEN != 0 and _opens(text, table, at - 1))
+            continue
+        digest = fold_in(0, head & POINT_MASK)
+        if head & _IN_WORD:
+            start = at
+            while at < len(text):
+                entry = _entry(text, table, at)
+                flags |= entry
+                if entry & _IN_WORD:
+                    digest = fold_in(digest, entry & POINT_MASK)
+                elif not entry & (_SKIPPED | _PARTS_DIGITS):
+                    break
+                elif entry & _SKIPPED:
+                    start += 1
+                elif _kind_of(head) != DIGIT or _kind(text, table, at + 1) != DIGIT:
+                    break
+                elif entry & POINT_MASK != _COMMA:  # 1,200 is 1200, but 1.2, 1/2 and 1:2 are not 12.
+                    digest = fold_in(digest, entry & POINT_MASK)
+                at += 1
+            head |= at - start << _LENGTH_SHIFT
+        digests[np.uint64(count)], heads[np.uint64(count)] = digest, head | in_quotes
+        count += 1
+    return count, flags & fold.ROUGH != 0
+
+
+@kernel
+def _entry(points: Points, table: Points, at: int) -> int:
     # Unsigned indices spare numba's check for negative ones.
     return widen(table[min(points[np.uint64(at)], np.uint32(fold.TABLE_SIZE - 1))])
 
 
 @kernel
-def _kind(text: NDArray[np.uint32], table: NDArray[np.uint32], at: int) -> int:
-    return _entry(text, table, at) >> KIND_SHIFT & KIND_MASK if at < len(text) else GAP
+def _kind(text: Points, table: Points, at: int) -> int:
+    return _kind_of(_entry(text, table, at)) if at < len(text) else GAP
 
 
 @kernel
-def _opens(text: NDArray[np.uint32], table: NDArray[np.uint32], at: int) -> bool:
+def _kind_of(entry: int) -> int:
+    return entry >> KIND_SHIFT & KIND_MASK
+
+
+@kernel
+def _opens(text: Points, table: Points, at: int) -> bool:
     """The same mark opens a quotation in one language and closes it in another, so its neighbours decide."""
     if at == 0 or text[at - 1] <= _SPACE:
         return True
@@ -157,8 +185,8 @@ def _opens(text: NDArray[np.uint32], table: NDArray[np.uint32], at: int) -> bool
 
 
 @kernel
-def _token(digest: int, kind: int, letters: int, first: int) -> int:
-    word = WORD if letters > SMALL_WORD_LETTERS else SMALL_WORD
+def _token(digest: int, head: int) -> int:
+    kind, word = _kind_of(head), WORD if 1 + (head >> _LENGTH_SHIFT) > SMALL_WORD_LETTERS else SMALL_WORD
     token_class = word if kind == LETTER else NUMBER if kind == DIGIT else SIGN
     mixed = fold_in(0, digest ^ digest >> 29) >> 32
-    return mixed << HASH_SHIFT | (CAPITALIZED if first & fold.CAPITAL else 0) | token_class
+    return mixed << HASH_SHIFT | (CAPITALIZED if head & fold.CAPITAL else 0) | token_class
