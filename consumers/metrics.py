@@ -18,7 +18,7 @@ from prometheus_client.metrics import MetricWrapperBase
 from newsfold.stream.articles.rejected import Reason
 from newsfold.stream.results import Status
 
-Stage = Literal["decode", "sketch", "words", "admit", "index", "verify", "enrich", "link", "produce"]
+Stage = Literal["decode", "sketch", "words", "admit", "store", "index", "verify", "chains", "enrich", "link", "produce"]
 Handled = Literal["new", "updated", "unchanged", "stale", "moved", "deleted"]  # A reject is counted by its reason.
 Event = Literal["merged", "split"]
 Model = Literal["topics", "labels"]

@@ -13,11 +13,11 @@ U = TypeVar("U")
 def mapped_ahead(function: Callable[[T], U], items: Iterable[T], threads: int) -> Generator[U]:
     """Like `map`, with each of the threads working on an item that is not asked for yet."""
     with ThreadPoolExecutor(threads) as pool:
-        for future in _prefetch((pool.submit(function, item) for item in items), threads + 1):
+        for future in prefetched((pool.submit(function, item) for item in items), threads + 1):
             yield future.result()
 
 
-def _prefetch(items: Iterable[T], ahead: int) -> Generator[T]:
+def prefetched(items: Iterable[T], ahead: int) -> Generator[T]:
     """The items, made on another thread and at most `ahead` early. Its exception is raised here."""
     made: SimpleQueue[tuple[T] | BaseException | None] = SimpleQueue()
     room, abandoned = threading.Semaphore(ahead - 1), threading.Event()

@@ -7,7 +7,6 @@ from newsfold.state.graph.commit import Attachments, Change, Edit, Links
 from newsfold.state.graph.contents import compare, contents_of, fits_sketch, sent_again, succeed
 from newsfold.state.graph.read import Known, read_known, read_sketches
 from newsfold.state.graph.records import Content, Record
-from newsfold.state.graph.reprints import favour_reprinted
 from newsfold.state.namespace import Namespace
 from newsfold.stream.articles.article import Article
 from newsfold.stream.corrections import Correction
@@ -36,9 +35,6 @@ class Admission(msgspec.Struct):
         """The writes, in the form that the commit takes. `stories` has each written article's, or is empty."""
         batch = prepared.batch
         change = Change(batch.now, False, batch.spans, batch.published, self.corrections_seen, links=links)
-        for id, _, own in links:
-            if write := self.writes.get(id):
-                favour_reprinted(batch.articles[write.row], own)
         added = {id: write.after for id, write in self.writes.items() if write.after and not write.before}
         change.added, change.refs = list(added), [content.ref for content in added.values()]
         change.stories, change.corrections = [stories[id] for id in added] if stories else [], self.corrections

@@ -12,7 +12,7 @@ from newsfold.consumers.copies.shown import shown_refs
 from newsfold.state.graph import records
 from newsfold.state.graph.commit import Link, Links
 from newsfold.state.graph.read import read_nodes, read_records
-from newsfold.state.index.buckets import Buckets, Positions, Refs
+from newsfold.state.index.buckets import Buckets, Met
 from newsfold.state.index.sketches import Sketch, SketchStore
 from newsfold.state.namespace import Namespace
 from newsfold.state.partitions import Span
@@ -37,6 +37,12 @@ class Candidates(NamedTuple):
     pairs: NDArray[np.int64]  # (pairs, 2) positions in `sketches`.
 
 
+class Judged(NamedTuple):
+    candidates: Candidates
+    joined: list[Joined]  # By positions in the candidates' sketches.
+    evidence: list[str]  # For each of those, in hex.
+
+
 class Matcher:
     def __init__(self, namespace: Namespace, shards: Sequence[str], similarity: Similarity) -> None:
         self._namespace = namespace
@@ -44,36 +50,53 @@ class Matcher:
         self.sketches = SketchStore(namespace, shards)
         self._buckets = Buckets(namespace, shards, similarity.depth)
 
-    def index(self, sketches: Sketches, spans: Sequence[Span], now: int, leaving: Collection[bytes]) -> Candidates:
+    def store(self, sketches: Sketches, spans: Sequence[Span], now: int) -> None:
+        """Before they join the buckets, so that whoever meets one of them there can fetch it."""
         if not self._similarity.repeatable:  # An earlier try at this batch may have joined other buckets.
             self._buckets.leave(self.sketches.fetch(sketches))
-        # Sketches first, so that whoever meets one of these in a bucket can fetch it.
         self.sketches.store(sketches, spans, now)
-        return self._gather(sketches, *self._buckets.meet(sketches, spans), leaving)
+
+    def meet(self, sketches: Sketches, spans: Sequence[Span]) -> Met:
+        return self._buckets.meet(sketches, spans)
+
+    def gather(self, sketches: Sketches, met: Met, leaving: Collection[bytes] = ()) -> Candidates:
+        """Fetch the sketches of those that were met in the buckets."""
+        numbers = distinct(met.refs)
+        refs: list[bytes] = numbers.view("V8").tolist()
+        known = sketches | self.sketches.fetch([ref for ref in refs if ref not in sketches and ref not in leaving])
+        places = dict(zip(known, itertools.count()))
+        others = np.fromiter(map(places.get, refs, itertools.repeat(-1)), np.int64, len(refs))
+        others = others[numbers.searchsorted(met.refs)]
+        codes = distinct((met.owners * len(known) + others)[(others >= 0) & (others != met.owners)])
+        return Candidates(known, np.stack(np.divmod(codes, max(len(known), 1)), axis=1))
 
     def look(self, sketches: Sketches) -> Candidates:
-        """The candidates that `index` would find, with nothing stored."""
-        return self._gather(sketches, *self._buckets.peek(sketches), ())
+        """The candidates that these would meet, with nothing stored."""
+        return self.gather(sketches, self._buckets.peek(sketches))
 
     def unindex(self, sketches: Sketches) -> None:
         self._buckets.leave(sketches)
         self.sketches.forget(sketches)
         self._buckets.meet(self.sketches.fetch(sketches))  # Any that another writer has stored again meanwhile.
 
-    def verify(self, candidates: Candidates, *, joining: bool = True) -> list[Links]:
-        """The links among the candidates. A bucket hit alone never links. If `joining`, they may join clusters."""
+    def judge(self, candidates: Candidates) -> Judged:
+        """A bucket hit alone never links."""
         if not len(candidates.pairs):
-            return []
-        refs, sketches = list(candidates.sketches), list(candidates.sketches.values())
-        bodies = [sketch.body for sketch in sketches]
+            return Judged(candidates, [], [])
+        bodies = [sketch.body for sketch in candidates.sketches.values()]
         relations, evidence = self._similarity.judge(bodies, candidates.pairs, explaining=False)
         linked = relations != Relation.APART
         table = np.column_stack([candidates.pairs[linked], relations[linked], evidence[linked, 0]])
-        joined = list(map(Joined._make, table.tolist()))
+        return Judged(candidates, list(map(Joined._make, table.tolist())), _hexes(evidence[linked]))
+
+    def links(self, judged: Judged, *, joining: bool = True) -> list[Links]:
+        """If `joining`, they may join clusters, and so depend on what has been committed."""
+        (known, _), joined, evidence = judged
+        refs, sketches = list(known), list(known.values())
         checked = joined and joining and self._similarity.hides
         kept = self._borne_out(joined, refs, sketches) if checked else [True] * len(joined)
         found: defaultdict[int, list[Link]] = defaultdict(list)
-        for (a, b, relation, _), proof in itertools.compress(zip(joined, _hexes(evidence[linked]), strict=True), kept):
+        for (a, b, relation, _), proof in itertools.compress(zip(joined, evidence, strict=True), kept):
             if sketches[a].id != sketches[b].id:
                 found[a].append(Link(sketches[b].id, refs[b].hex(), EDGE_KINDS[relation], proof))
         return [Links(sketches[a].id, refs[a].hex(), links) for a, links in found.items()]
@@ -118,21 +141,13 @@ class Matcher:
             pairs += [
                 (a, b) for a in places for b in range(a - 1, max(a - max(MEND_REACH, density), places[0]) - 1, -1)
             ]
-        return list(_sparse(self.verify(Candidates(survivors, np.array(pairs, np.int64)), joining=False), density))
+        judged = self.judge(Candidates(survivors, np.array(pairs, np.int64)))
+        return list(_sparse(self.links(judged, joining=False), density))
 
     def _clusters(self, ids: Sequence[str]) -> dict[bytes, str]:
         """Each stored article's cluster, by its ref, with the members of a cluster together."""
         found = sorted(read_records(self._namespace, ids, titles=False).values(), key=lambda r: (r.cluster, r.sequence))
         return {bytes.fromhex(record.content.ref): record.cluster for record in found}
-
-    def _gather(self, sketches: Sketches, owners: Positions, met: Refs, leaving: Collection[bytes]) -> Candidates:
-        numbers = distinct(met)
-        refs: list[bytes] = numbers.view("V8").tolist()
-        known = sketches | self.sketches.fetch([ref for ref in refs if ref not in sketches and ref not in leaving])
-        places = dict(zip(known, itertools.count()))
-        others = np.array([places.get(ref, -1) for ref in refs], np.int64)[numbers.searchsorted(met)]
-        codes = distinct((owners * len(known) + others)[(others >= 0) & (others != owners)])
-        return Candidates(known, np.stack(np.divmod(codes, max(len(known), 1)), axis=1))
 
 
 def _hexes(evidence: NDArray[np.uint8]) -> list[str]:

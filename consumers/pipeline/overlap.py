@@ -1,4 +1,4 @@
-"""Admits one batch while a thread indexes the one before and another commits an earlier one, to keep Redis busy."""
+"""Gives each step a thread and a batch of its own, so that Redis always has work waiting."""
 
 from collections import deque
 from collections.abc import Iterable, Iterator
@@ -7,9 +7,9 @@ from typing import NamedTuple
 
 from newsfold.consumers.pipeline.admit import Admission
 from newsfold.consumers.pipeline.batch import Outcome, Prepared
-from newsfold.consumers.pipeline.pipeline import Indexed, Pipeline
+from newsfold.consumers.pipeline.pipeline import Pipeline
 
-MOST_UNDER_WAY = 2
+MOST_UNDER_WAY = 4
 
 
 class UnderWay(NamedTuple):
@@ -22,22 +22,27 @@ def apply_overlapping(pipeline: Pipeline, batches: Iterable[Prepared]) -> Iterat
     """Each batch, with the outcome that applying them one after another would give."""
     under_way: deque[UnderWay] = deque()
 
-    def conclude(prepared: Prepared, admission: Admission, indexed: Future[Indexed]) -> Outcome:
-        return pipeline.conclude(prepared, admission, indexed.result()) or pipeline.apply(prepared)
+    def begin(prepared: Prepared, admission: Admission) -> Future[Outcome]:
+        stored = storing.submit(pipeline.store, prepared, admission)
+        met = meeting.submit(lambda: pipeline.meet(stored.result()))
+        judged = judging.submit(lambda: pipeline.verify(stored.result(), met.result()))
+        return committing.submit(
+            lambda: pipeline.conclude(prepared, admission, stored.result(), judged.result()) or pipeline.apply(prepared)
+        )
 
     def finish(leaving: int) -> Iterator[tuple[Prepared, Outcome]]:
         while len(under_way) > leaving:
             batch = under_way.popleft()
             yield batch.prepared, batch.outcome.result()
 
-    with ThreadPoolExecutor(1) as indexer, ThreadPoolExecutor(1) as committer:
+    storing, meeting, judging, committing = (ThreadPoolExecutor(1) for _ in range(4))
+    with storing, meeting, judging, committing:
         for prepared in batches:
             admission = pipeline.admit(prepared)
             if any(_interfere(earlier, prepared, admission) for earlier in under_way):
                 yield from finish(0)
                 admission = pipeline.admit(prepared)
-            indexed = indexer.submit(pipeline.index, prepared, admission)
-            under_way.append(UnderWay(prepared, admission, committer.submit(conclude, prepared, admission, indexed)))
+            under_way.append(UnderWay(prepared, admission, begin(prepared, admission)))
             yield from finish(MOST_UNDER_WAY)
         yield from finish(0)
 

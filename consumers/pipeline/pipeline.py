@@ -10,12 +10,13 @@ import numpy as np
 
 from newsfold.consumers.pipeline.admit import Admission, read_and_admit
 from newsfold.consumers.pipeline.batch import Batch, Enriched, Outcome, Prepared
-from newsfold.consumers.pipeline.matcher import Candidates, Matcher, Sketches
+from newsfold.consumers.pipeline.matcher import Judged, Matcher, Sketches
 from newsfold.state.graph.commit import Conflict, Links, commit
-from newsfold.state.graph.reprints import ref_of
-from newsfold.state.index.buckets import pack_bands
+from newsfold.state.graph.contents import ref_of
+from newsfold.state.index.buckets import Met, pack_bands
 from newsfold.state.index.sketches import Sketch
 from newsfold.state.namespace import Namespace
+from newsfold.state.partitions import Span
 from newsfold.stream.articles.article import Article
 from newsfold.stream.copies.similarity import Similarity
 from newsfold.stream.errors import Unavailable
@@ -29,8 +30,9 @@ PAUSE_SECONDS = 0.002  # At most, for each try so far, so that two writers fall 
 Timer = Callable[[str], AbstractContextManager[object]]
 
 
-class Indexed(NamedTuple):
-    candidates: Candidates
+class Stored(NamedTuple):
+    sketches: Sketches
+    spans: list[Span]
     mends: list[Links]
     superseded: Sketches
 
@@ -58,7 +60,7 @@ class Pipeline:
         if not batch.articles:
             return Prepared(batch, [], [], [], [], None)
         with self._timed("sketch"):
-            refs = [ref_of(article, article.id) for article in batch.articles]
+            refs = list(map(ref_of, batch.articles))
             bands, bodies = self.similarity.sketch(batch.articles, batch.received)
         with self._timed("words"):
             terms = self.enricher.read(batch.articles) if self.enricher else None
@@ -68,25 +70,28 @@ class Pipeline:
         """Take a batch through the five steps, and again if another writer changed one of its articles meanwhile."""
         for tries in range(MOST_TRIES):
             admission = self.admit(prepared)
-            if outcome := self.conclude(prepared, admission, self.index(prepared, admission)):
+            stored = self.store(prepared, admission)
+            if outcome := self.conclude(prepared, admission, stored, self.verify(stored, self.meet(stored))):
                 return outcome
             time.sleep(random.SystemRandom().uniform(0, tries * PAUSE_SECONDS))
         raise Unavailable("other writers keep changing these articles: try again")
 
-    def conclude(self, prepared: Prepared, admission: Admission, indexed: Indexed) -> Outcome | None:
-        """The last three steps. None after a conflict."""
-        links = self.verify(indexed)
-        enriched = self.enrich(prepared, admission, links)
-        return self.commit(prepared, admission, indexed, links, enriched)
+    def conclude(self, prepared: Prepared, admission: Admission, stored: Stored, judged: Judged) -> Outcome | None:
+        """All that must wait for the commits of earlier batches. None after a conflict."""
+        with self._timed("chains"):
+            links = self.matcher.links(judged)
+        if not self.commit(prepared, admission, stored, links, self.enrich(prepared, admission, links)):
+            return None
+        return Outcome(admission.statuses, len(judged.candidates.pairs), sum(len(found.links) for found in links))
 
     def admit(self, prepared: Prepared) -> Admission:
         """1. Sort the batch into new, updated, unchanged, stale and deleted."""
         with self._timed("admit"):
             return read_and_admit(self.namespace, prepared)
 
-    def index(self, prepared: Prepared, admission: Admission) -> Indexed:
-        """2. Join the buckets, and meet the candidates there."""
-        with self._timed("index"):
+    def store(self, prepared: Prepared, admission: Admission) -> Stored:
+        """2. Store the sketches,"""
+        with self._timed("store"):
             batch, leaving = prepared.batch, admission.leaving
             superseded = self.matcher.sketches.fetch(leaving.values())
             mends = self.matcher.mend(leaving, self.density) if leaving else []
@@ -94,12 +99,18 @@ class Pipeline:
             for row in [write.row for write in admission.writes.values() if write.fresh] + admission.refills:
                 article, bands, body = batch.articles[row], prepared.bands[row], prepared.bodies[row]
                 sketches[prepared.refs[row]] = Sketch(batch.now, article.id, bands, body, article.title, article.url)
-            return Indexed(self.matcher.index(sketches, batch.spans, batch.now, superseded), mends, superseded)
+            self.matcher.store(sketches, batch.spans, batch.now)
+            return Stored(sketches, batch.spans, mends, superseded)
 
-    def verify(self, indexed: Indexed) -> list[Links]:
+    def meet(self, stored: Stored) -> Met:
+        """and join the buckets, to meet the candidates there."""
+        with self._timed("index"):
+            return self.matcher.meet(stored.sketches, stored.spans)
+
+    def verify(self, stored: Stored, met: Met) -> Judged:
         """3. Judge which candidates are copies."""
         with self._timed("verify"):
-            return self.matcher.verify(indexed.candidates)
+            return self.matcher.judge(self.matcher.gather(stored.sketches, met, stored.superseded))
 
     def enrich(self, prepared: Prepared, admission: Admission, links: list[Links]) -> Enriched:
         """4. Give each article its story, topic and label."""
@@ -107,21 +118,20 @@ class Pipeline:
             return self.enricher.enrich(prepared, admission, links) if self.enricher else Enriched()
 
     def commit(
-        self, prepared: Prepared, admission: Admission, indexed: Indexed, links: list[Links], enriched: Enriched
-    ) -> Outcome | None:
-        """5. Store it all at once. Only this marks the batch as seen."""
+        self, prepared: Prepared, admission: Admission, stored: Stored, links: list[Links], enriched: Enriched
+    ) -> bool:
+        """5. Store it all at once, unless there is a conflict. Only this marks the batch as seen."""
         with self._timed("link"):  # The stage's documented name in the metrics.
             change, attached = admission.change(prepared, enriched.stories, links)
-            change.mends, attached.lesson = indexed.mends, enriched.lesson
+            change.mends, attached.lesson = stored.mends, enriched.lesson
             try:
                 commit(self.namespace, change, attached)
             except Conflict:
-                return None
+                return False
             # After the commit, which a worker that has lost its partition does not get past.
-            if indexed.superseded:
-                self.matcher.unindex(indexed.superseded)
-        link_count = sum(len(found.links) for found in links)
-        return Outcome(admission.statuses, candidates=len(indexed.candidates.pairs), links=link_count)
+            if stored.superseded:
+                self.matcher.unindex(stored.superseded)
+        return True
 
     def warm_up(self) -> None:
         """Load the kernels, so that the first article does not wait for them."""

@@ -3,7 +3,8 @@
 from collections.abc import Iterable, Iterator
 from functools import partial
 
-from newsfold.consumers.pipeline.batch import Batch, Outcome, Prepared, Special
+from newsfold.consumers.pipeline.batch import Batch, Special
+from newsfold.consumers.pipeline.forked import apply_forked, can_fork
 from newsfold.consumers.pipeline.overlap import apply_overlapping
 from newsfold.consumers.pipeline.pipeline import Pipeline
 from newsfold.consumers.prefetch import mapped_ahead
@@ -28,18 +29,18 @@ class Run:
     def count(self) -> int:
         return len(self._ids)
 
-    def consume(self, batches: Iterable[list[Article]], now: int) -> None:
-        pipeline = self._pipeline
-        # A millisecond apart: in order of arrival, however long each takes.
-        stamped = (_batch(some, at) for at, some in enumerate(batches, now))
-        done: Iterable[tuple[Prepared, Outcome]]
+    def consume(self, batches: Iterable[list[Article]], now: int, *, may_fork: bool = False) -> None:
+        """`may_fork` is for a program that has started no threads, and does not use the articles again."""
+        pipeline, stamped = self._pipeline, self._stamped(batches, now)
         if isinstance(batches, list) and len(batches) <= 1:  # Starting threads would take longer than one article.
-            done = [(prepared, pipeline.apply(prepared)) for prepared in map(pipeline.prepare, stamped)]
+            outcomes = [pipeline.apply(pipeline.prepare(batch)) for batch in stamped]
+        elif may_fork and can_fork(pipeline):
+            several = partial(mapped_ahead, threads=self._threads)
+            outcomes = apply_forked(pipeline, (map if self._threads == 1 else several)(pipeline.prepare, stamped))
         else:
-            done = apply_overlapping(pipeline, mapped_ahead(pipeline.prepare, stamped, self._threads))
-        for prepared, outcome in done:
-            self._ids += prepared.ids
-            self._statuses += outcome.statuses
+            prepared = mapped_ahead(pipeline.prepare, stamped, self._threads)
+            outcomes = [outcome for _, outcome in apply_overlapping(pipeline, prepared)]
+        self._statuses += [status for outcome in outcomes for status in outcome.statuses]
 
     def finish(self, now: int, *, keep: bool) -> None:
         """Settle the stories, topics and labels of a whole input. `keep` stores them, for state that outlives it."""
@@ -64,7 +65,9 @@ class Run:
                         result.label, result.label_confidence = final.label, final.label_confidence
             yield results
 
-
-def _batch(articles: list[Article], now: int) -> Batch:
-    deletions = {row: Special.TOMBSTONE for row, article in enumerate(articles) if type(article) is Deletion}
-    return Batch(articles, [now] * len(articles), now, deletions)
+    def _stamped(self, batches: Iterable[list[Article]], start: int) -> Iterator[Batch]:
+        """A millisecond apart: in order of arrival, however long each takes."""
+        for now, articles in enumerate(batches, start):
+            self._ids += [article.id for article in articles]
+            deletions = {row: Special.TOMBSTONE for row, article in enumerate(articles) if type(article) is Deletion}
+            yield Batch(articles, [now] * len(articles), now, deletions)

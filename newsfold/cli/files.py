@@ -53,7 +53,7 @@ def cluster(config: Config, files: tuple[str, ...]) -> None:
 
                 stack.enter_context(compiling_ahead())
             batches = stack.enter_context(progress(reader, reader.batches(BATCH_SIZE)))
-            results = index.cluster_batches(batches, keep=bool(output.stories or not index.temporary))
+            results = index.cluster_batches(batches, keep=bool(output.stories or not index.temporary), may_fork=True)
         if output.stories:
             from newsfold.state.queries.story_table import StoryRow, all_stories
 
@@ -92,13 +92,18 @@ def progress(reader: "Reader", batches: Iterator[list[Article]]) -> Iterator[Ite
     from rich.console import Console
     from rich.progress import Progress
 
-    def counted(batch: list[Article]) -> list[Article]:
-        bar.update(task, completed=reader.progress()[0], description=f"{reader.accepted:,} articles")
-        return batch
+    def counted() -> Iterator[list[Article]]:
+        bar.start()  # Only now, as it starts a thread, and the pipeline may fork before it reads.
+        for batch in batches:
+            bar.update(task, completed=reader.progress()[0], description=f"{reader.accepted:,} articles")
+            yield batch
 
-    with Progress(console=Console(stderr=True), transient=True, redirect_stdout=False) as bar:
-        task = bar.add_task("Reading", total=reader.progress()[1])
-        yield map(counted, batches)
+    bar = Progress(console=Console(stderr=True), transient=True, redirect_stdout=False)
+    task = bar.add_task("Reading", total=reader.progress()[1])
+    try:
+        yield counted()
+    finally:
+        bar.stop()
 
 
 def conclude(reader: "Reader") -> None:

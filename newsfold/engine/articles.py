@@ -46,7 +46,9 @@ class Articles(Store):
         """As `add`, for records that have been read already."""
         return self._add([articles] if articles else [])
 
-    def cluster_batches(self, batches: Iterable[list[Article]], *, keep: bool = True) -> Iterator[list[Result]]:
+    def cluster_batches(
+        self, batches: Iterable[list[Article]], *, keep: bool = True, may_fork: bool = False
+    ) -> Iterator[list[Result]]:
         """Take a whole input, and only then give each record its result, as `newsfold cluster` does.
 
         Without `keep`, the final topics and labels are not stored, which is quicker for an index that is about to go.
@@ -56,7 +58,7 @@ class Articles(Store):
         with self.pipeline("whole input") as pipeline:
             self._expire(pipeline)
             run = Run(pipeline, self.recipe.pipeline.workers)
-            run.consume(batches, now())
+            run.consume(batches, now(), may_fork=may_fork)
             run.finish(now(), keep=keep)
 
         def results() -> Iterator[list[Result]]:

@@ -5,6 +5,7 @@ from functools import lru_cache
 from zlib import crc32
 
 from msgspec.structs import replace
+from xxhash import xxh3_64_digest, xxh3_64_intdigest
 
 from newsfold.state.graph.records import Content
 from newsfold.stream.articles.article import Article
@@ -13,6 +14,12 @@ from newsfold.stream.results import Status
 
 LABELS_REMEMBERED = 8
 SOURCES_CACHED = 4096
+
+
+def ref_of(article: Article) -> bytes:
+    """Names this id with this title and text."""
+    seed = xxh3_64_intdigest(f"{len(article.id)} {article.id}{article.title}".encode())
+    return xxh3_64_digest(article.text.encode(), seed)
 
 
 def contents_of(articles: Sequence[Article], refs: Sequence[bytes], times: Sequence[int], now: int) -> list[Content]:

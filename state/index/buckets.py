@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator, Sequence
 from itertools import pairwise
+from typing import NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
@@ -14,7 +15,7 @@ from newsfold.state.scripts import Script, chunks
 MEET = Script("clock.lua", "index/marks.lua", "index/meet.lua")
 LEAVE = Script("bulk.lua", "index/leave.lua")
 KEY = np.dtype("V6")
-KEYS_AT_ONCE = 10_000  # Some 10 ms of Redis.
+KEYS_AT_ONCE = 14_000  # A full batch's, and some 15 ms of Redis.
 KEYS_IN_A_COMMAND = 2_000  # Lua's `unpack` fails near 8,000 values.
 
 # A key and a ref as MessagePack strings, each after the byte that gives its length.
@@ -23,6 +24,13 @@ _STRING, _ARRAY = 0xA0, b"\xdc"
 
 Refs = NDArray[np.uint64]
 Positions = NDArray[np.int64]
+
+
+class Met(NamedTuple):
+    """Whom sketches met in their buckets: for each meeting, the sketch's position and the other's ref."""
+
+    owners: Positions
+    refs: Refs
 
 
 def pack_bands(bands: NDArray[np.uint64]) -> list[bytes]:
@@ -38,8 +46,8 @@ class Buckets:
         self._shards = shards
         self._depth = depth
 
-    def meet(self, sketches: dict[bytes, Sketch], spans: Sequence[Span] = ()) -> tuple[Positions, Refs]:
-        """Add the sketches to their buckets, in order. Returns whom each met there, by its position."""
+    def meet(self, sketches: dict[bytes, Sketch], spans: Sequence[Span] = ()) -> Met:
+        """Add the sketches to their buckets, in order."""
         owners, met = [np.empty(0, np.int64)], [np.empty(0, np.uint64)]
         for shard, keys, positions, refs in self._by_shard(sketches):
             for start in range(0, max(len(keys), bool(spans)), KEYS_AT_ONCE):
@@ -52,16 +60,16 @@ class Buckets:
                 places, counts = np.frombuffer(reply[0], "<u4").reshape(-1, 2).T
                 owners.append(np.repeat(positions[some][places], counts))
                 met.append(np.frombuffer(reply[1], np.uint64))
-        return np.concatenate(owners), np.concatenate(met)
+        return Met(np.concatenate(owners), np.concatenate(met))
 
-    def peek(self, sketches: dict[bytes, Sketch]) -> tuple[Positions, Refs]:
+    def peek(self, sketches: dict[bytes, Sketch]) -> Met:
         """As `meet`, but adding nothing."""
         owners, met = [np.empty(0, np.int64)], [np.empty(0, np.uint64)]
         for shard, keys, positions, _ in self._by_shard(sketches):
             found = [m or b"" for some in chunks(keys.tolist()) for m in self._client.hmget(shard + "buckets", some)]
             owners.append(np.repeat(positions, np.array([len(members) // 8 for members in found], np.int64)))
             met.append(np.frombuffer(b"".join(found), np.uint64))
-        return np.concatenate(owners), np.concatenate(met)
+        return Met(np.concatenate(owners), np.concatenate(met))
 
     def leave(self, sketches: dict[bytes, Sketch]) -> None:
         for shard, keys, _, refs in self._by_shard(sketches):

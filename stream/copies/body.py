@@ -28,13 +28,14 @@ SITE = 7  # A hash of its source. Zero is none.
 # Hashes of the words of the headline's core, and of a text that ends within the lead. Zero is none.
 CORE_CHECK = 12
 LEAD_CHECK = 13
+SPELLING = 14  # A hash of its characters as they are written, which tells a reprint from the same words. Zero is none.
 # Where each part begins. The headline follows the header; its core is what stands between a prefix and a suffix.
-CORE_AT = 14
-SUFFIX_AT = 15
-LEAD_AT = 16
-FIGURES_AT = 17
-SAMPLE_AT = 18
-HEADER_CELLS = 19
+CORE_AT = 15
+SUFFIX_AT = 16
+LEAD_AT = 17
+FIGURES_AT = 18
+SAMPLE_AT = 19
+HEADER_CELLS = 20
 
 # The kinds. Format 1 has a number under 256 in that cell, by which its bodies are known.
 WITH_TEXT = 256

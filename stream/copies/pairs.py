@@ -36,6 +36,7 @@ class Pairs:
         differences = (self.most[name] for name in ("differing", "own_prefix", "own_suffix", "breaks", "own_start"))
         no_difference = (sum(differences) == 0) & (words[:, 0] == words[:, 1]) & (self.least["lead_shared"] == 1)
         self.identical: Flags = np.where(digests.all(axis=1), digests[:, 0] == digests[:, 1], no_difference)
+        self.respelled: Flags = _same(headers[..., body.SPELLING]) < 0
         self.same_page: Flags = _same(wide(headers, body.PAGE)) > 0
         self.same_site = _same(headers[..., body.SITE])
         published = wide(headers, body.PUBLISHED)

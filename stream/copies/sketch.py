@@ -40,7 +40,7 @@ def sketch_all(
     `tokenized` has PARTS texts for each article. `keys` (articles, bands + 2) is all zero, and its last
     column is left for the page. The last three arguments are scratch space, and `seen` is all false.
     """
-    (tokens, bounds, checks, quoted), shingles, orders, start = tokenized, hashes[0], hashes[1], 0
+    (tokens, bounds, checks, quoted, spellings), shingles, orders, start = tokenized, hashes[0], hashes[1], 0
     for article in range(len(ends)):
         first = PARTS * article
         title_at, core_at, suffix_at = bounds[first], bounds[first + 1], bounds[first + 2]
@@ -66,6 +66,7 @@ def sketch_all(
         core_check, text_check = checks[first + 1], checks[first + 1 if headline_only else first + 3]
         out[body.CORE_CHECK] = _check(core_check, suffix_at - title_at <= body.HEADLINE_TOKENS)
         out[body.LEAD_CHECK] = _check(text_check, len(text) <= body.LEAD_TOKENS)
+        out[body.SPELLING] = _check(_sum(spellings[first : first + PARTS]), True)
 
         digest, for_headline = _sum(shingles[: len(text)]) + core_check + text_check, min(bands, MOST_HEADLINE_KEYS)
         if bands and not headline_only:

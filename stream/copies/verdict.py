@@ -62,8 +62,10 @@ def _evidence(pairs: Pairs, probability: Values, reasons: NDArray[np.int64]) -> 
     """The bytes that `evidence.describe` reads."""
     same_text = pairs.identical | ((pairs.overlap >= SAME_TEXT_OVERLAP) & (pairs.boilerplate < pairs.overlap / 2))
     lengths = [side["words"] + side["footer_words"] for side in (pairs.short, pairs.long)]
+    # An editor may separate two that differ only in case or quotes. A reprint of one must then go with that one.
+    word_for_word = FULL - pairs.respelled
     columns = [
-        probability * (FULL - 1) + (reasons == Reason.IDENTICAL),  # Only a word-for-word copy has full strength.
+        np.where(reasons == Reason.IDENTICAL, word_for_word, np.minimum(probability * FULL, FULL - 2)),
         reasons,
         pairs.containment * FULL,
         share(pairs.boilerplate * pairs.words + pairs.short["footer_words"], lengths[0]) * FULL,

@@ -70,12 +70,13 @@ class Tokens(NamedTuple):
     # (texts,): a hash of each text's words but not its numbers. Among 50,000 names a few share a token, but not this.
     checks: NDArray[np.int64]
     quoted: NDArray[np.bool_]  # For each token, whether it stands within quotation marks.
+    spellings: NDArray[np.uint32]  # (texts,): a hash of each text as it is written.
 
 
 def tokenize(texts: Sequence[str]) -> Tokens:
     """Fold and split all `texts` in one pass.
 
-    >>> tokens, bounds, _, quoted = tokenize(["Up 1,200.5 points!", "“上涨”３％", ""])
+    >>> tokens, bounds, _, quoted, _ = tokenize(["Up 1,200.5 points!", "“上涨”３％", ""])
     >>> bounds.tolist(), (tokens & CLASS_MASK).tolist() == [SMALL_WORD, NUMBER, WORD, SIGN, SIGN, NUMBER]
     ([0, 3, 6, 6], True)
     >>> quoted.nonzero()[0].tolist()
@@ -96,7 +97,7 @@ def tokenize(texts: Sequence[str]) -> Tokens:
     counts = np.diff(found.bounds, prepend=0)
     counts[again + 1], found.checks[again] = np.diff(smoothed.bounds), smoothed.checks
     tokens, quoted = spliced(found.tokens, smoothed.tokens), spliced(found.quoted, smoothed.quoted)
-    return Tokens(tokens, np.cumsum(counts), found.checks, quoted)
+    return Tokens(tokens, np.cumsum(counts), found.checks, quoted, found.spellings)
 
 
 def _split_all(texts: Sequence[str]) -> tuple[Tokens, NDArray[np.bool_]]:
@@ -104,9 +105,10 @@ def _split_all(texts: Sequence[str]) -> tuple[Tokens, NDArray[np.bool_]]:
     tokens, quoted = np.empty(len(points), np.uint32), np.empty(len(points), np.bool_)
     bounds = np.cumsum([0, *map(len, texts)])
     checks, rough = np.empty(len(texts), np.int64), np.empty(len(texts), np.bool_)
+    found = Tokens(tokens, bounds, checks, quoted, np.empty(len(texts), np.uint32))
     scratch = np.empty((2, np.diff(bounds).max(initial=0) + 1), np.int64)
-    _split(points, _TABLE, Tokens(tokens, bounds, checks, quoted), rough, scratch[0], scratch[1])
-    return Tokens(tokens[: bounds[-1]], bounds, checks, quoted[: bounds[-1]]), rough
+    _split(points, _TABLE, found, rough, scratch[0], scratch[1])
+    return found._replace(tokens=tokens[: bounds[-1]], quoted=quoted[: bounds[-1]]), rough
 
 
 @kernel
@@ -122,7 +124,16 @@ def _split(
         for at in range(len(tokens)):
             tokens[at], quoted[at] = _token(digests[at], heads[at]), heads[at] & _IN_QUOTES != 0
             check += (digests[at] >> 32) * (_kind_of(heads[at]) != DIGIT)
+        found.spellings[text] = _spelling(points[start:end])
         found.bounds[text + 1], found.checks[text], start = first + count, check, end
+
+
+@kernel
+def _spelling(text: Points) -> np.uint32:
+    total = np.uint32(0)
+    for at in range(len(text)):
+        total = np.uint32(total + text[at] * np.uint32(2 * at + 1))
+    return total
 
 
 @kernel

@@ -74,7 +74,7 @@ def test_an_earlier_original_shows_in_the_shown_articles_result(redis_url):
 
 @pytest.mark.parametrize("again", [point("a", 0), point("a", 0, source="wire")])
 def test_an_answer_that_is_stored_meanwhile_is_not_overwritten(redis_url, monkeypatch, again):
-    plane, index = Plane(redis_url), Pipeline.index
+    plane, index = Plane(redis_url), Pipeline.store
 
     def answered_first(*arguments):
         monkeypatch.undo()
@@ -82,7 +82,7 @@ def test_an_answer_that_is_stored_meanwhile_is_not_overwritten(redis_url, monkey
         return index(*arguments)
 
     plane.send([point("a", 0)])
-    monkeypatch.setattr(Pipeline, "index", answered_first)
+    monkeypatch.setattr(Pipeline, "store", answered_first)
     plane.send([again])
     assert plane.results("a")["a"].topic_id == "t1"
     plane.assert_sound()
