@@ -57,7 +57,7 @@ def read_nodes(namespace: Namespace, ids: Sequence[str]) -> dict[str, Node]:
 
 
 def read_known(namespace: Namespace, ids: Sequence[str]) -> Known:
-    replies = [namespace.run(KNOWN, some) for some in chunks(ids)] or [namespace.run(KNOWN)]
+    replies = [namespace.run(KNOWN, [msgspec.msgpack.encode(some)]) for some in list(chunks(ids)) or [[]]]
     records = {id.decode(): decode_record(packed) for _, found, _ in replies for id, packed in found}
     deletions = {
         id.decode(): Correction(

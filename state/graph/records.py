@@ -64,7 +64,7 @@ class Content(msgspec.Struct, array_like=True, gc=False):
 class Record(msgspec.Struct, array_like=True, gc=False):
     """A field of `articles`. The commit writes all but the content."""
 
-    stored_cluster: str | None
+    stored_cluster: str | None  # Never None in a cluster of two or more.
     sequence: int  # Order of first arrival.
     version: int
     stored_role: Role | None

@@ -19,10 +19,13 @@ def current_results(namespace: Namespace, ids: Sequence[str], *, versions: bool 
     """One result for each id. Its status is `new` or `updated`, or `deleted` for any that is not stored."""
     results: list[Result] = []
     for some in chunks(ids):
-        clock, records, summaries = namespace.run(READ, some)
+        clock, records, packed = namespace.run(READ, [msgspec.msgpack.encode(some)])
+        summaries = iter(decode_summaries(packed))
         results += [
-            _result(id, record, summary) if record else Result(id, "deleted", version=int(clock))
-            for id, record, summary in zip(some, decode_records(records), decode_summaries(summaries), strict=True)
+            _result(id, record, next(summaries) if record.stored_cluster else None)
+            if record
+            else Result(id, "deleted", version=int(clock))
+            for id, record in zip(some, decode_records(records), strict=True)
         ]
     if not versions:
         for result in results:

@@ -53,6 +53,8 @@ def check_clusters(stored: Stored) -> Iterator[Finding]:
             continue
         if len(set(map(forest.root, ids))) > 1:
             yield Finding("a cluster is connected", cluster_id)
+        if not all(records[id].stored_cluster for id in ids):
+            yield Finding("the members of a cluster of two or more store its id", cluster_id)
         if len({records[id].story for id in ids}) > 1:
             yield Finding("copies share one story", cluster_id)
         shown = min(ids, key=lambda id: (records[id].role == "border", records[id].sequence))

@@ -103,7 +103,8 @@ end
 function clusters.move(node, cluster_id, story)
   local record = records.get(node.id)
   clusters.leave(node)
-  node.cluster, record.cluster = cluster_id, cluster_id
+  node.cluster = cluster_id
+  records.set_cluster(record, cluster_id)
   clusters.enter(node)
   if story and story ~= record.story then
     records.set_story(record, story)

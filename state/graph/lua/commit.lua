@@ -49,8 +49,8 @@ local function edit_article(record, edit, content)
   tallies.count(record, -1)
   records.set_content(record, content)
   if record.ref ~= ref then
-    record.cluster, record.role = records.new_cluster_id(record.ref), 'noise'
-    record.story = redirects.follow(edit.story)
+    records.set_cluster(record, records.new_cluster_id(record.ref))
+    record.role, record.story = 'noise', redirects.follow(edit.story)
     later(work.EDIT, 'drop', record.id)
     links.wake({record.id}, {record.ref})
     corrected.recheck({record.id})

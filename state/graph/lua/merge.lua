@@ -51,6 +51,7 @@ function merge.unite(u, v)
   local pair = {u.id, v.id}
   if not merge.outranks(u, v) then u, v = v, u end
   if not u.rank then
+    records.set_cluster(records.get(u.id), u.cluster)
     clusters.enter(u)
     clusters.get(u.cluster).shown = u.id
   end

@@ -1,7 +1,7 @@
 -- Articles' records (see records.py), and the public lookup.
 -- Keys: articles, cluster, changes (a stream of the ids written or removed, see state/catalog).
 -- Gives: new_cluster_id, birth, add, get, set_content, counted_source, rewrites,
---   touch, rewrite, set_role, set_story, remove, save.
+--   touch, rewrite, set_cluster, set_role, set_story, remove, save.
 
 local job = require('job')
 local store = require('store')
@@ -58,7 +58,9 @@ end
 
 local function unpacked(id, packed)
   local at, cluster, sequence, version, role, story = unpack_limit(packed, OWN_FIELDS, 1)
-  local record = {id = id, sequence = sequence, version = version, role = role or 'noise', story = story}
+  local record = {
+    id = id, stored_cluster = cluster, sequence = sequence, version = version, role = role or 'noise', story = story,
+  }
   local content_end = -1
   if sub(packed, 1, 1) == LABELLED then
     content_end = cmsgpack.unpack_one(packed, at)
@@ -86,6 +88,12 @@ end
 
 function records.touch(record)
   record.version = job.clock
+  records.rewrite(record)
+end
+
+-- Every member of a cluster of two or more stores its id, so that readers need not look the others' clusters up.
+function records.set_cluster(record, cluster)
+  record.cluster, record.stored_cluster = cluster, cluster
   records.rewrite(record)
 end
 
@@ -121,7 +129,8 @@ end
 function records.save()
   local packed, lookup, n = {}, {}, 0
   for id, r in pairs(changed) do
-    local fields = pack(r.cluster, r.sequence, r.version, r.role ~= 'noise' and r.role or nil, r.story) .. r.content
+    local role = r.role ~= 'noise' and r.role or nil
+    local fields = pack(r.stored_cluster, r.sequence, r.version, role, r.story) .. r.content
     packed[n + 1], packed[n + 2] = id, r.label and LABELLED .. fields .. pack(r.label) or PLAIN .. fields
     lookup[n + 1], lookup[n + 2] = id, r.cluster
     n = n + 2

@@ -36,11 +36,11 @@ def digest(data):
 @pytest.mark.parametrize(
     ("article", "keys", "body"),
     [
-        (FLASH, "c23f245b66196ccb", "94afef4772b14cb8"),
-        (FERRY, "aa717067af784b0a", "e3952def40d42fa1"),
-        (LANGUAGES["Japanese"][0], "4ad08afe821baa82", "b68228ebadd7895d"),
-        (LANGUAGES["Thai"][0], "220e4162cfe0e7f7", "9e4f345cdf3299ed"),
-        (HEADLINE, "e8f6191a6eb4a3d9", "7632a1164abe5349"),
+        (FLASH, "c23f245b66196ccb", "da6978084192e740"),
+        (FERRY, "aa717067af784b0a", "645081b079f2d956"),
+        (LANGUAGES["Japanese"][0], "4ad08afe821baa82", "1be9e83d7ca91ce1"),
+        (LANGUAGES["Thai"][0], "220e4162cfe0e7f7", "83aa6cd8fcff720f"),
+        (HEADLINE, "e8f6191a6eb4a3d9", "9afe968f2b89c35d"),
     ],
     ids=["flash", "report", "Japanese", "Thai", "headline"],
 )
