@@ -8,7 +8,8 @@ import sys
 # By default a thread whose reply has come waits up to 5 ms for another to let go of the interpreter.
 SWITCH_SECONDS = 0.0002
 # Batches make many objects and few cycles. At the default of 700, looking for cycles takes a tenth of the time.
-OBJECTS_BETWEEN_COLLECTIONS = 200_000
+# Much more, and the cycles that Kafka's client leaves hold a worker up for 150 ms at once.
+OBJECTS_BETWEEN_COLLECTIONS = 20_000
 M_TRIM_THRESHOLD, M_MMAP_THRESHOLD = -1, -3  # From glibc's malloc.h.
 
 
