@@ -16,7 +16,7 @@ from newsfold.state.index.buckets import Buckets, Met
 from newsfold.state.index.sketches import Sketch, SketchStore
 from newsfold.state.namespace import Namespace
 from newsfold.state.partitions import Span
-from newsfold.stream.copies.chains import SURE, Joined, Pair, borne_out
+from newsfold.stream.copies.chains import OTHER_DAYS_NEWS, Joined, Pair, are_short, borne_out, support
 from newsfold.stream.copies.distinct import distinct
 from newsfold.stream.copies.forest import Forest
 from newsfold.stream.copies.relations import Relation
@@ -86,7 +86,9 @@ class Matcher:
         bodies = [sketch.body for sketch in candidates.sketches.values()]
         relations, evidence = self._similarity.judge(bodies, candidates.pairs, explaining=False)
         linked = relations != Relation.APART
-        table = np.column_stack([candidates.pairs[linked], relations[linked], evidence[linked, 0]])
+        table = np.column_stack(
+            [candidates.pairs[linked], relations[linked], evidence[linked, 0], are_short(evidence[linked])]
+        )
         return Judged(candidates, list(map(Joined._make, table.tolist())), _hexes(evidence[linked]))
 
     def links(self, judged: Judged, *, joining: bool = True) -> list[Links]:
@@ -96,7 +98,7 @@ class Matcher:
         checked = joined and joining and self._similarity.hides
         kept = self._borne_out(joined, refs, sketches) if checked else [True] * len(joined)
         found: defaultdict[int, list[Link]] = defaultdict(list)
-        for (a, b, relation, _), proof in itertools.compress(zip(joined, evidence, strict=True), kept):
+        for (a, b, relation, *_), proof in itertools.compress(zip(joined, evidence, strict=True), kept):
             if sketches[a].id != sketches[b].id:
                 found[a].append(Link(sketches[b].id, refs[b].hex(), EDGE_KINDS[relation], proof))
         return [Links(sketches[a].id, refs[a].hex(), links) for a, links in found.items()]
@@ -104,8 +106,7 @@ class Matcher:
     def _borne_out(self, joined: list[Joined], refs: list[bytes], sketches: list[Sketch]) -> list[bool]:
         """Check the links against the articles that their clusters show."""
         arriving = {link.article for link in joined}
-        doubtful = {link.article for link in joined if link.strength < SURE}
-        if not doubtful:
+        if all(link.needs == OTHER_DAYS_NEWS for link in joined):
             return [True] * len(joined)
         stored = {sketches[link.candidate].id: link.candidate for link in joined if link.candidate not in arriving}
         shown = shown_refs(self._namespace, list(stored))
@@ -116,8 +117,7 @@ class Matcher:
             bodies.append(sketch.body)
 
         def strengths(pairs: list[Pair]) -> list[int]:
-            verdicts = self._similarity.judge(bodies, np.array(pairs, np.int64), explaining=False)
-            return list(verdicts.evidence[:, 0].tolist())
+            return support(self._similarity.judge(bodies, np.array(pairs, np.int64), explaining=False))
 
         return borne_out(joined, {stored[id]: places[ref] for id, ref in shown.items() if ref in places}, strengths)
 

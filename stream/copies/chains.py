@@ -1,18 +1,25 @@
 """Keeps a chain of links from hiding an article behind one that it is no copy of.
 
 A link puts an article into a cluster, where readers see only the shown article. So a link that leaves any doubt must
-be borne out by the shown article too.
+be borne out by the shown article too. Even a sure link leaves some if the texts are short: an alert that comes every
+few hours is each time the same as the last, and would be hidden for good behind one that is days old.
 """
 
 from collections.abc import Callable, Mapping, Sequence
 from itertools import groupby
 from typing import NamedTuple
 
-from newsfold.stream.copies.evidence import FULL
+import numpy as np
+from numpy.typing import NDArray
+
+from newsfold.stream.copies.evidence import FULL, HOURS_AT, LONGER_WORDS_AT, amount
+from newsfold.stream.copies.guarantees import NOTICE_WORDS, SAME_DAY_HOURS
 from newsfold.stream.copies.relations import Relation
+from newsfold.stream.copies.similarity import Verdicts
 
 SURE = 0.95 * FULL  # A link this strong joins two that are as good as one text, so they stay together.
 BORNE_OUT = 0.3 * FULL  # Less than a link needs, as the link is evidence too.
+OTHER_DAYS_NEWS = -1  # In place of the strength of two that are no copies and a day apart, which bears no link out.
 
 Pair = tuple[int, int]
 
@@ -24,6 +31,23 @@ class Joined(NamedTuple):
     candidate: int
     relation: int
     strength: int
+    is_short: bool = False
+
+    @property
+    def needs(self) -> float:
+        """The least strength that must lie between the articles that are shown, and between this one and those."""
+        return BORNE_OUT if self.strength < SURE else 0 if self.is_short else OTHER_DAYS_NEWS
+
+
+def are_short(evidence: NDArray[np.uint8]) -> NDArray[np.bool_]:
+    words = amount(evidence[:, LONGER_WORDS_AT : LONGER_WORDS_AT + 1])  # Keywords have no such byte.
+    return np.asarray((words < NOTICE_WORDS).any(axis=1))
+
+
+def support(verdicts: Verdicts) -> list[int]:
+    """What each judged pair gives towards a link's `needs`."""
+    is_other = (verdicts.relations == Relation.APART) & (amount(verdicts.evidence[:, HOURS_AT]) >= SAME_DAY_HOURS)
+    return list(np.where(is_other, OTHER_DAYS_NEWS, verdicts.evidence[:, 0].astype(np.int64)).tolist())
 
 
 def borne_out(
@@ -47,20 +71,20 @@ def borne_out(
 def _follow(links: Sequence[Joined], shown: dict[int, int], known: dict[Pair, int], asked: set[Pair]) -> list[bool]:
     """Build the clusters as the graph will. A pair that is not `known` is added to `asked`, and passes for now."""
 
-    def fits(a: int, b: int) -> bool:
-        if a != b and _pair(a, b) not in known:
+    def fits(a: int, b: int, needs: float) -> bool:
+        if a != b and _pair(a, b) not in known and needs > OTHER_DAYS_NEWS:
             asked.add(_pair(a, b))
-        return known.get(_pair(a, b), FULL) >= BORNE_OUT
+        return known.get(_pair(a, b), FULL) >= needs
 
     kept = [True] * len(links)
     for article, group in groupby(range(len(links)), key=lambda at: links[at].article):
         for at in sorted(group, key=lambda at: -links[at].strength):
-            _, candidate, relation, strength = links[at]
+            candidate, relation, needs = links[at].candidate, links[at].relation, links[at].needs
             if relation == Relation.ABRIDGED_BY:  # The candidate is the one that would be hidden.
                 continue
             ours, theirs = _root(shown, article), _root(shown, candidate)
             is_direct = (ours, theirs) == (article, candidate)
-            kept[at] = is_direct or ours == theirs or strength >= SURE or (fits(article, theirs) and fits(ours, theirs))
+            kept[at] = is_direct or ours == theirs or (fits(article, theirs, needs) and fits(ours, theirs, needs))
             if kept[at] and ours != theirs and (relation == Relation.COPY or ours == article):
                 shown[ours] = theirs
     return kept

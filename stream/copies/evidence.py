@@ -1,6 +1,7 @@
 """The evidence kept with each verdict, and how it reads. `explain` and `check` print it."""
 
 from enum import IntEnum
+from typing import Any
 
 import msgspec
 
@@ -9,6 +10,7 @@ FULL = 255  # The byte for a share of 1.
 STEPS_PER_DOUBLING = 16  # Lengths and time gaps are kept as a logarithm, to within about 2%.
 TITLED, UNTIMED, SAME_TEXT = 1, 2, 4  # The bits of the byte at FLAGS_AT.
 FLAGS_AT = 4
+HOURS_AT, LONGER_WORDS_AT = 10, 12
 
 
 class Reason(IntEnum):
@@ -86,7 +88,7 @@ def describe(evidence: bytes) -> Evidence:
         jaccard, linked = evidence
         return Evidence("enough keywords in common" if linked else "too few keywords in common", _share(jaccard))
     strength, reason, contained, boilerplate, flags, headline, opening, same, changed, names, *logs = evidence
-    hours, shorter, longer = (2 ** (byte / STEPS_PER_DOUBLING) - 1 for byte in logs)
+    hours, shorter, longer = map(amount, logs)
     rough = Evidence(
         WORDING[Reason(reason)],
         _share(strength),
@@ -106,6 +108,11 @@ def describe(evidence: bytes) -> Evidence:
         changed_figures=changed,
         swapped_names=names,
     )
+
+
+def amount(byte: Any) -> Any:
+    """Hours or words, from their byte or an array of such."""
+    return 2 ** (byte / STEPS_PER_DOUBLING) - 1
 
 
 def _share(byte: int) -> float:
