@@ -7,7 +7,6 @@ import numpy as np
 
 from newsfold.consumers.pipeline.pipeline import Pipeline
 from newsfold.state.graph.read import read_records, read_summaries
-from newsfold.state.index.buckets import pack_bands
 from newsfold.state.index.sketches import Sketch
 from newsfold.stream.articles.article import Article
 from newsfold.stream.copies.evidence import FLAGS_AT, SAME_TEXT, Evidence, describe
@@ -35,9 +34,9 @@ def check_articles(pipeline: Pipeline, articles: Sequence[Article]) -> list[Chec
     """The stored articles that each one matches, the strongest first."""
     checks = [Check(article.id, []) for article in articles]
     # When an article is asked about says nothing of when it was written.
-    keys, bodies = pipeline.similarity.sketch(articles, [NO_TIME] * len(articles), learn=False)
+    made = pipeline.similarity.sketch(articles, [NO_TIME] * len(articles), learn=False)
     # Keyed by position rather than by ref, so that a stored article matches itself.
-    asked = {row.to_bytes(8): Sketch(0, "", bands, bodies[row]) for row, bands in enumerate(pack_bands(keys))}
+    asked = {row.to_bytes(8): Sketch(0, "", bands, made.bodies[row]) for row, bands in enumerate(made.joined_bands())}
     sketches, pairs = pipeline.matcher.look(asked)
     if not len(pairs):
         return checks

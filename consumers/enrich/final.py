@@ -45,7 +45,7 @@ class FinalAnswers:
 
     def finish(self, now: int) -> Iterator[tuple[Unanswered, list[Answers]]]:
         """Train and publish, then answer for every article. A later answer for an id wins."""
-        if len(self._spool):
+        if self._spool:
             status = self._train(now)
             for articles in map(Unanswered.unpacked, self._spool):
                 yield articles, self._models.answer(articles, status)

@@ -7,6 +7,8 @@ from collections import Counter
 from collections.abc import Iterator, Sequence
 from itertools import accumulate, islice, repeat
 
+import msgspec
+
 from newsfold.consumers.files.folders import find_files
 from newsfold.consumers.files.input_file import InputFile
 from newsfold.consumers.files.lines import harmless
@@ -29,6 +31,14 @@ Row = tuple[bytes, str | None]  # A record as it was given, and why it was rejec
 Rows = Spool[Row]
 
 
+class Tally(msgspec.Struct):
+    accepted: int = 0
+    rejected: int = 0
+    repeated: int = 0
+    first_repeat: str = ""
+    bytes_read: int = 0
+
+
 class Reader:
     """Reads files once, in order. Making one checks the settings, and that every path exists."""
 
@@ -47,16 +57,11 @@ class Reader:
         for file in self.files:
             file.is_alone, file.sites_of_ids = len(self.files) == 1, self.files[0].sites_of_ids
         sizes = [file.size for file in self.files if file.size is not None]
-        self._total = sum(sizes) if len(sizes) == len(self.files) else None
-        self._finished = 0  # bytes of the files before the current one
-        self._current: InputFile | None = None
+        self.size = sum(sizes) if len(sizes) == len(self.files) else None  # A pipe does not tell.
         self.rows = Rows(Row, "the rows") if keep_rows else None
-        self.accepted = 0
-        self.rejected = 0
-        self.repeated = 0
-        self._first_repeat = ""
+        self.tally = Tally()
+        self.notes: list[str] = []
         self._ids: dict[str, None] = {}  # in order, which tells those that a batch added
-        self._notes: list[str] = []
 
     def batches(self, size: int) -> Iterator[list[Article]]:
         """Batches of `size` articles, or fewer where they are large. Where they are cut depends on the input alone."""
@@ -74,28 +79,25 @@ class Reader:
                 del waiting[:cut], sizes[:cut]
         if waiting:
             yield self._counted(waiting)
-
-    def progress(self) -> tuple[int, int | None]:
-        """Bytes read, and bytes in all, which a pipe does not tell."""
-        current = self._current
-        return self._finished + (current.done if current else 0), self._total
+        if self.rows is not None:
+            self.rows.flush()
 
     def refuse(self, id: str, reason: str) -> None:
         """Count as rejected an article that was read well, but not taken where it was sent."""
-        self.accepted -= 1
+        self.tally.accepted -= 1
         self._reject(b"", harmless(f"{quoted(id)}: {reason}"))
 
     def summary(self) -> list[str]:
         """What the user should know once all is read. Clean input gives no line."""
-        lines = []
-        if self.rejected:
-            lines.append(f"Rejected {self.rejected:,} of {self.accepted + self.rejected:,} records.")
-        if self.repeated:
+        lines, tally = [], self.tally
+        if tally.rejected:
+            lines.append(f"Rejected {tally.rejected:,} of {tally.accepted + tally.rejected:,} records.")
+        if tally.repeated:
             lines.append(
-                f"Records that repeat an earlier id: {self.repeated:,}, such as {quoted(self._first_repeat)}. "
+                f"Records that repeat an earlier id: {tally.repeated:,}, such as {quoted(tally.first_repeat)}. "
                 "Each counts as a new version of that article; if they are different articles, use --field id=NAME."
             )
-        return [harmless(line) for line in lines + self._notes]
+        return [harmless(line) for line in lines + self.notes]
 
     def _accepted(self) -> Iterator[tuple[list[bytes], list[Article]]]:
         for argument, files in self._arguments:
@@ -105,11 +107,12 @@ class Reader:
                     tell_lacks = tell_lacks or file.format != "text"
                     yield accepted
             name = argument if files[0].in_folder else files[0].name
-            self._notes += (f"{name}: {note}" for note in notes_on(decoder, tell_lacks=tell_lacks))
+            self.notes += (f"{name}: {note}" for note in notes_on(decoder, tell_lacks=tell_lacks))
 
     def _read(self, file: InputFile, decoder: Decoder) -> Iterator[tuple[list[bytes], list[Article]]]:
-        self._current, records = file, None
+        before, records = self.tally.bytes_read, None
         for records, articles in outcomes(file, decoder):
+            self.tally.bytes_read = before + file.done
             if isinstance(articles, Rejected):
                 self._reject(records[0], articles.message)
                 continue
@@ -117,27 +120,26 @@ class Reader:
                 for record in records:
                     self.rows.add((record, None))
             yield records, articles
-        self._current = None
-        self._finished += file.size or file.done
-        self._notes += file.notes
+        self.tally.bytes_read = before + (file.size or file.done)
+        self.notes += file.notes
         if records is None:
-            self._notes.append(f"{file.name}: the file has no records.")
+            self.notes.append(f"{file.name}: the file has no records.")
 
     def _reject(self, record: bytes, message: str) -> None:
         log.warning("rejected %s", message)
-        self.rejected += 1
+        self.tally.rejected += 1
         if self.rows is not None:
             self.rows.add((record, message))
 
     def _counted(self, batch: list[Article]) -> list[Article]:
-        self.accepted += len(batch)
+        self.tally.accepted += len(batch)
         ids = [article.id for article in batch if type(article) is not Deletion]
         known = len(self._ids)
         self._ids.update(zip(ids, repeat(None), strict=False))
         if repeats := known + len(ids) - len(self._ids):
-            self.repeated += repeats
+            self.tally.repeated += repeats
             new = Counter(islice(reversed(self._ids), len(self._ids) - known))
-            self._first_repeat = self._first_repeat or next(iter(Counter(ids) - new))
+            self.tally.first_repeat = self.tally.first_repeat or next(iter(Counter(ids) - new))
         return batch
 
 

@@ -27,7 +27,6 @@ class Spool(Generic[Entry]):
         self._decode = msgspec.msgpack.Decoder(kind).decode
         self._what = what
         self._file = tempfile.TemporaryFile()  # noqa: SIM115
-        self._count = 0
         weakref.finalize(self, self._file.close)
 
     def add(self, entry: Entry) -> None:
@@ -36,18 +35,22 @@ class Spool(Generic[Entry]):
             self._file.write(len(data).to_bytes(_LENGTH_BYTES) + data)
         except OSError as error:
             raise self._failure(error) from None
-        self._count += 1
 
-    def __len__(self) -> int:
-        return self._count
-
-    def __iter__(self) -> Iterator[Entry]:
+    def flush(self) -> None:
+        """After this, a process that shares the file can read the entries too."""
         try:
-            self._file.seek(0)  # Which writes what is still buffered.
+            self._file.flush()
         except OSError as error:
             raise self._failure(error) from None
-        for _ in range(self._count):
-            yield self._decode(self._file.read(int.from_bytes(self._file.read(_LENGTH_BYTES))))
+
+    def __bool__(self) -> bool:
+        return self._file.tell() > 0
+
+    def __iter__(self) -> Iterator[Entry]:
+        self.flush()
+        self._file.seek(0)
+        while length := self._file.read(_LENGTH_BYTES):
+            yield self._decode(self._file.read(int.from_bytes(length)))
 
     def _failure(self, error: OSError) -> NewsfoldError:
         return NewsfoldError(f"cannot keep {self._what} in {tempfile.gettempdir()} (TMPDIR): {error.strerror}")

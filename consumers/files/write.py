@@ -50,7 +50,7 @@ class Writer:
 
         `stories` is read only under `--stories`. Old files are replaced only if both new ones are whole.
         """
-        if self._reader.rejected and not self._reader.accepted and self._replaces_a_file():
+        if self._reader.tally.rejected and not self._reader.tally.accepted and self._replaces_a_file():
             log.warning("No record was accepted, so the old output stays.")
             return
         with self._results.written(*self._rows(results)):
@@ -68,7 +68,9 @@ class Writer:
         theirs = list(
             dict.fromkeys(name for row, rejection in spool if not (unique and rejection) for name in _cells(row))
         )
-        ours = free_names(RESULT_COLUMNS + (["rejection"] if self._reader.rejected and not unique else []), theirs)
+        ours = free_names(
+            RESULT_COLUMNS + (["rejection"] if self._reader.tally.rejected and not unique else []), theirs
+        )
         each = chain.from_iterable(results)
         rows = (
             _cells(row) | {name: answer.get(field) for field, name in ours.items()}

@@ -9,11 +9,11 @@ from typing import TYPE_CHECKING, NamedTuple
 import numpy as np
 
 from newsfold.consumers.pipeline.admit import Admission, read_and_admit
+from newsfold.consumers.pipeline.arrivals import Sketched
 from newsfold.consumers.pipeline.batch import Batch, Enriched, Outcome, Prepared
 from newsfold.consumers.pipeline.matcher import Judged, Matcher, Sketches
 from newsfold.state.graph.commit import Conflict, Links, commit
-from newsfold.state.graph.contents import ref_of
-from newsfold.state.index.buckets import Met, pack_bands
+from newsfold.state.index.buckets import Met
 from newsfold.state.index.sketches import Sketch
 from newsfold.state.namespace import Namespace
 from newsfold.state.partitions import Span
@@ -55,16 +55,16 @@ class Pipeline:
         self.matcher = Matcher(namespace, shards, similarity)
         self._timed = timed
 
-    def prepare(self, batch: Batch) -> Prepared:
+    def prepare(self, batch: Batch, sketched: Sketched | None = None) -> Prepared:
         """All that needs no Redis, so that it can run while Redis works on the batch before."""
         if not batch.articles:
             return Prepared(batch, [], [], [], [], None)
         with self._timed("sketch"):
-            refs = list(map(ref_of, batch.articles))
-            bands, bodies = self.similarity.sketch(batch.articles, batch.received)
+            sketched = sketched or Sketched.of(batch.articles, batch.received, self.similarity)
         with self._timed("words"):
             terms = self.enricher.read(batch.articles) if self.enricher else None
-        return Prepared(batch, [article.id for article in batch.articles], refs, pack_bands(bands), bodies, terms)
+        ids = [article.id for article in batch.articles]
+        return Prepared(batch, ids, sketched.refs, sketched.bands, sketched.bodies, terms)
 
     def apply(self, prepared: Prepared) -> Outcome:
         """Take a batch through the five steps, and again if another writer changed one of its articles meanwhile."""

@@ -3,15 +3,14 @@
 from collections.abc import Iterable, Iterator
 from functools import partial
 
-from newsfold.consumers.pipeline.batch import Batch, Special
-from newsfold.consumers.pipeline.forked import apply_forked, can_fork
+from newsfold.consumers.pipeline.arrivals import Arrival
+from newsfold.consumers.pipeline.batch import Batch, Outcome, Prepared, Special
 from newsfold.consumers.pipeline.overlap import apply_overlapping
 from newsfold.consumers.pipeline.pipeline import Pipeline
 from newsfold.consumers.prefetch import mapped_ahead
 from newsfold.state.graph.answers import store_answers
 from newsfold.state.queries.results import current_results
 from newsfold.state.scripts import chunks
-from newsfold.stream.articles.article import Article, Deletion
 from newsfold.stream.results import Answers, Result, Status
 
 
@@ -29,18 +28,16 @@ class Run:
     def count(self) -> int:
         return len(self._ids)
 
-    def consume(self, batches: Iterable[list[Article]], now: int, *, may_fork: bool = False) -> None:
-        """`may_fork` is for a program that has started no threads, and does not use the articles again."""
-        pipeline, stamped = self._pipeline, self._stamped(batches, now)
-        if isinstance(batches, list) and len(batches) <= 1:  # Starting threads would take longer than one article.
-            outcomes = [pipeline.apply(pipeline.prepare(batch)) for batch in stamped]
-        elif may_fork and can_fork(pipeline):
-            several = partial(mapped_ahead, threads=self._threads)
-            outcomes = apply_forked(pipeline, (map if self._threads == 1 else several)(pipeline.prepare, stamped))
+    def consume(self, arrivals: Iterable[Arrival]) -> None:
+        pipeline = self._pipeline
+        done: Iterable[tuple[Prepared, Outcome]]
+        if isinstance(arrivals, list) and len(arrivals) <= 1:  # Starting threads would take longer than one article.
+            done = [(prepared, pipeline.apply(prepared)) for prepared in map(self._prepare, arrivals)]
         else:
-            prepared = mapped_ahead(pipeline.prepare, stamped, self._threads)
-            outcomes = [outcome for _, outcome in apply_overlapping(pipeline, prepared)]
-        self._statuses += [status for outcome in outcomes for status in outcome.statuses]
+            done = apply_overlapping(pipeline, mapped_ahead(self._prepare, arrivals, self._threads))
+        for prepared, outcome in done:
+            self._ids += prepared.ids
+            self._statuses += outcome.statuses
 
     def finish(self, now: int, *, keep: bool) -> None:
         """Settle the stories, topics and labels of a whole input. `keep` stores them, for state that outlives it."""
@@ -65,9 +62,8 @@ class Run:
                         result.label, result.label_confidence = final.label, final.label_confidence
             yield results
 
-    def _stamped(self, batches: Iterable[list[Article]], start: int) -> Iterator[Batch]:
-        """A millisecond apart: in order of arrival, however long each takes."""
-        for now, articles in enumerate(batches, start):
-            self._ids += [article.id for article in articles]
-            deletions = {row: Special.TOMBSTONE for row, article in enumerate(articles) if type(article) is Deletion}
-            yield Batch(articles, [now] * len(articles), now, deletions)
+    def _prepare(self, arrival: Arrival) -> Prepared:
+        deletions = dict.fromkeys(arrival.deletions, Special.TOMBSTONE)
+        return self._pipeline.prepare(
+            Batch(arrival.articles, arrival.received, arrival.now, deletions), arrival.sketched
+        )

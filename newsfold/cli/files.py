@@ -4,7 +4,7 @@ import logging
 import sys
 from collections.abc import Iterator
 from contextlib import ExitStack, contextmanager
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, TypeVar
 
 import click
 
@@ -13,7 +13,6 @@ from newsfold.cli.store import opened
 from newsfold.consumers.files.settings import FileSettings, OutputSettings
 from newsfold.consumers.pipeline.settings import RECIPE, PipelineSettings
 from newsfold.state.settings import StoreSettings
-from newsfold.stream.articles.article import Article
 from newsfold.stream.articles.settings import InputSettings
 from newsfold.stream.copies.settings import CopySettings
 from newsfold.stream.errors import UsageError
@@ -25,6 +24,8 @@ if TYPE_CHECKING:
 
 log = logging.getLogger(__name__)
 
+Batch = TypeVar("Batch")
+
 SOME_REJECTED = 3
 READ_AT_ONCE = 500
 files_argument = click.argument("files", nargs=-1, required=True, metavar="FILE...")
@@ -35,6 +36,7 @@ files_argument = click.argument("files", nargs=-1, required=True, metavar="FILE.
 @configured(OutputSettings, InputSettings, FileSettings, StoreSettings, *RECIPE, without=["max_memory"])
 def cluster(config: Config, files: tuple[str, ...]) -> None:
     """Cluster files (- is standard input), and print a result for each record."""
+    from newsfold.consumers.files.ahead import reading_ahead
     from newsfold.consumers.files.read import Reader
     from newsfold.consumers.files.write import Writer
     from newsfold.engine.articles import Articles
@@ -45,15 +47,17 @@ def cluster(config: Config, files: tuple[str, ...]) -> None:
         raise UsageError("--copies-only finds no stories for --stories to list")
     reader = Reader(files, config[InputSettings], config[FileSettings], keep_rows=output.needs_rows)
     writer = Writer(output, reader)
-    with Articles(config, making=True) as index:  # The one part of `Index` that it needs, which loads sooner.
+    # `Articles` is the one part of `Index` that it needs, and loads sooner.
+    with reading_ahead(reader, BATCH_SIZE) as begin, Articles(config, making=True) as index:
+        arrivals = begin(index.sketching())
         with ExitStack() as stack:
             # That process starts an embedded server, which a user of --redis may not have.
             if not (config[PipelineSettings].copies_only or config[StoreSettings].redis):
                 from newsfold.cli.first_run import compiling_ahead
 
                 stack.enter_context(compiling_ahead())
-            batches = stack.enter_context(progress(reader, reader.batches(BATCH_SIZE)))
-            results = index.cluster_batches(batches, keep=bool(output.stories or not index.temporary), may_fork=True)
+            arrivals = stack.enter_context(progress(reader, arrivals))
+            results = index.cluster_arrivals(arrivals, keep=bool(output.stories or not index.temporary))
         if output.stories:
             from newsfold.state.queries.story_table import StoryRow, all_stories
 
@@ -84,7 +88,7 @@ def check(config: Config, files: tuple[str, ...]) -> None:
 
 
 @contextmanager
-def progress(reader: "Reader", batches: Iterator[list[Article]]) -> Iterator[Iterator[list[Article]]]:
+def progress(reader: "Reader", batches: Iterator[Batch]) -> Iterator[Iterator[Batch]]:
     """The same batches, which move a bar if there is a terminal. Any thread may read them."""
     if not sys.stderr.isatty():
         yield batches
@@ -92,22 +96,17 @@ def progress(reader: "Reader", batches: Iterator[list[Article]]) -> Iterator[Ite
     from rich.console import Console
     from rich.progress import Progress
 
-    def counted() -> Iterator[list[Article]]:
-        bar.start()  # Only now, as it starts a thread, and the pipeline may fork before it reads.
-        for batch in batches:
-            bar.update(task, completed=reader.progress()[0], description=f"{reader.accepted:,} articles")
-            yield batch
+    def counted(batch: Batch) -> Batch:
+        bar.update(task, completed=reader.tally.bytes_read, description=f"{reader.tally.accepted:,} articles")
+        return batch
 
-    bar = Progress(console=Console(stderr=True), transient=True, redirect_stdout=False)
-    task = bar.add_task("Reading", total=reader.progress()[1])
-    try:
-        yield counted()
-    finally:
-        bar.stop()
+    with Progress(console=Console(stderr=True), transient=True, redirect_stdout=False) as bar:
+        task = bar.add_task("Reading", total=reader.size)
+        yield map(counted, batches)
 
 
 def conclude(reader: "Reader") -> None:
     for line in reader.summary():
         log.warning("%s", line)
-    if reader.rejected:
+    if reader.tally.rejected:
         sys.exit(SOME_REJECTED)

@@ -7,6 +7,8 @@ from contextlib import suppress
 from functools import cached_property
 from typing import TYPE_CHECKING, Any, overload
 
+from newsfold.consumers.pipeline.arrivals import Arrival, Sketching, arriving
+from newsfold.consumers.pipeline.settings import Recipe
 from newsfold.engine.records import Frame, Record, Records, id_list
 from newsfold.engine.store import Store
 from newsfold.stream.articles.article import Article
@@ -46,9 +48,10 @@ class Articles(Store):
         """As `add`, for records that have been read already."""
         return self._add([articles] if articles else [])
 
-    def cluster_batches(
-        self, batches: Iterable[list[Article]], *, keep: bool = True, may_fork: bool = False
-    ) -> Iterator[list[Result]]:
+    def cluster_batches(self, batches: Iterable[list[Article]], *, keep: bool = True) -> Iterator[list[Result]]:
+        return self.cluster_arrivals(arriving(batches, now()), keep=keep)
+
+    def cluster_arrivals(self, arrivals: Iterable[Arrival], *, keep: bool = True) -> Iterator[list[Result]]:
         """Take a whole input, and only then give each record its result, as `newsfold cluster` does.
 
         Without `keep`, the final topics and labels are not stored, which is quicker for an index that is about to go.
@@ -58,7 +61,7 @@ class Articles(Store):
         with self.pipeline("whole input") as pipeline:
             self._expire(pipeline)
             run = Run(pipeline, self.recipe.pipeline.workers)
-            run.consume(batches, now(), may_fork=may_fork)
+            run.consume(arrivals)
             run.finish(now(), keep=keep)
 
         def results() -> Iterator[list[Result]]:
@@ -66,6 +69,12 @@ class Articles(Store):
                 yield from run.results(versions=False)
 
         return results()
+
+    def sketching(self) -> Sketching:
+        """How this index would sketch, for a process that does it in its place."""
+        with self._ensured() as (_, layout):
+            recipe = Recipe(**self.recipe.given | layout.settings)
+        return Sketching(recipe.copies, layout.made_in, not recipe.pipeline.copies_only, recipe.pipeline.workers)
 
     def lookup(self, ids: Iterable[str | int]) -> list[Result | None]:
         """Each article's current result, or None where an id is not stored."""
@@ -88,7 +97,8 @@ class Articles(Store):
         with self.pipeline() as pipeline:
             self._expire(pipeline)
             run = Run(pipeline, self.recipe.pipeline.workers)
-            run.consume(batches, now())
+            arrivals = arriving(batches, now())
+            run.consume(list(arrivals) if isinstance(batches, list) else arrivals)
             if pipeline.enricher:
                 if run.count >= CATCH_UP_ARTICLES and run.count >= CATCH_UP_SHARE * article_count(pipeline.namespace):
                     pipeline.enricher.catch_up(now())

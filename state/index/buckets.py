@@ -1,7 +1,6 @@
 """The LSH buckets, spread over the shards by key."""
 
 from collections.abc import Iterator, Sequence
-from itertools import pairwise
 from typing import NamedTuple
 
 import numpy as np
@@ -11,10 +10,11 @@ from newsfold.state.index.sketches import Sketch, encode
 from newsfold.state.namespace import Namespace
 from newsfold.state.partitions import Fenced, Span
 from newsfold.state.scripts import Script, chunks
+from newsfold.stream.copies.similarity import KEY_BYTES
 
 MEET = Script("clock.lua", "index/marks.lua", "index/meet.lua")
 LEAVE = Script("bulk.lua", "index/leave.lua")
-KEY = np.dtype("V6")
+KEY = np.dtype((np.void, KEY_BYTES))
 KEYS_AT_ONCE = 14_000  # A full batch's, and some 15 ms of Redis.
 KEYS_IN_A_COMMAND = 2_000  # Lua's `unpack` fails near 8,000 values.
 
@@ -31,13 +31,6 @@ class Met(NamedTuple):
 
     owners: Positions
     refs: Refs
-
-
-def pack_bands(bands: NDArray[np.uint64]) -> list[bytes]:
-    """Each row of (articles, bands) as joined 48-bit keys, without those that are 0."""
-    used = bands != 0
-    packed = bands[used].astype("<u8").view(np.uint8).reshape(-1, 8)[:, : KEY.itemsize].tobytes()
-    return [packed[start:end] for start, end in pairwise([0, *(used.sum(axis=1).cumsum() * KEY.itemsize).tolist()])]
 
 
 class Buckets:

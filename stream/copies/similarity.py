@@ -1,6 +1,7 @@
 """What the pipeline asks of a way to compare articles."""
 
 from collections.abc import Sequence
+from itertools import pairwise
 from typing import NamedTuple, Protocol
 
 import numpy as np
@@ -10,12 +11,19 @@ from newsfold.stream.articles.article import Article
 from newsfold.stream.copies.relations import Relation
 
 NO_TIME = 0  # In place of the time on a message that has none.
-KEY_MASK = (1 << 48) - 1
+KEY_BYTES = 6
+KEY_MASK = (1 << 8 * KEY_BYTES) - 1
 
 
 class Sketches(NamedTuple):
     bands: NDArray[np.uint64]  # (articles, bands): bucket keys, of which the low 48 bits count. 0 is no bucket.
     bodies: list[bytes]  # What is stored of each article, and all that `judge` sees.
+
+    def joined_bands(self) -> list[bytes]:
+        """Each article's keys as they are stored: joined, without those that are 0."""
+        used = self.bands != 0
+        packed = self.bands[used].astype("<u8").view(np.uint8).reshape(-1, 8)[:, :KEY_BYTES].tobytes()
+        return [packed[start:end] for start, end in pairwise([0, *(used.sum(axis=1).cumsum() * KEY_BYTES).tolist()])]
 
 
 class Verdicts(NamedTuple):

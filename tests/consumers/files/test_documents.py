@@ -71,7 +71,7 @@ def test_a_folder_of_feeds_keeps_sites_apart_and_survives_a_bad_file(read):
     files = {f"{site}.xml": rss({"guid": "1", "title": "Rain", "link": f"https://{site}.example/"}) for site in "ab"}
     files |= {"c.json": '{"title": "Feed", "items": [{"id": "2", "title": "Sun"}]}', "map.xml": "<urlset/>"}
     articles, reader = read("feeds", files)
-    assert ([article.id for article in articles], reader.rejected) == (["1", "b.example:1", "2"], 1)
+    assert ([article.id for article in articles], reader.tally.rejected) == (["1", "b.example:1", "2"], 1)
 
 
 def test_data_beside_text_files_is_left_and_told(read):
@@ -157,7 +157,7 @@ def test_a_folder_of_saved_pages(read):
     assert [(a.title, a.text, a.published_at, a.source, a.url) for a in articles] == [
         ("Ferry stops", "\n".join(PARAGRAPHS), AT, "wire.example", URL)
     ] * 2
-    assert reader.rejected == 1
+    assert reader.tally.rejected == 1
 
 
 @pytest.mark.parametrize(

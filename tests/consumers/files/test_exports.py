@@ -91,14 +91,14 @@ RESPONSES = {
 def test_a_saved_response_gives_its_articles(read, name, indent, limit):
     wrap, item, (text, source) = RESPONSES[name]
     articles, reader = read("a.json", json.dumps(wrap([item] * 9), indent=indent), max_article_bytes=limit)
-    assert (articles, reader.rejected) == ([Article(URL, TITLE, text, AT, None, source, URL)] * 9, 0)
+    assert (articles, reader.tally.rejected) == ([Article(URL, TITLE, text, AT, None, source, URL)] * 9, 0)
 
 
 def test_pages_of_responses_and_an_empty_one(read):
     pages = [{"articles": [{"id": 1, "text": TEXT}]}, {"articles": []}, {"articles": [{"id": 2, "text": TEXT}]}]
     for content in (json.dumps(pages), "\n".join(map(json.dumps, pages))):
         articles, reader = read("a.json", content)
-        assert ([article.id for article in articles], reader.rejected) == (["1", "2"], 0)
+        assert ([article.id for article in articles], reader.tally.rejected) == (["1", "2"], 0)
 
 
 def test_a_bad_article_in_a_response_costs_only_itself(read, caplog):
@@ -122,7 +122,7 @@ def test_an_article_with_a_list_of_related_ones_is_one_article(read):
 
 def test_deletions(read):
     articles, reader = read("a.csv", "id,title,__deleted\n1,Rain,false\n2,Sun,false\n1,,true\n")
-    assert (articles, reader.repeated) == ([Article("1", "Rain"), Article("2", "Sun"), Deletion("1")], 0)
+    assert (articles, reader.tally.repeated) == ([Article("1", "Rain"), Article("2", "Sun"), Deletion("1")], 0)
 
 
 def test_objects_that_pandas_saved_in_cells(read):
@@ -210,7 +210,7 @@ def test_a_broken_response_keeps_its_sound_articles(read, indent):
         (whole.replace('"Sun"', "Sun"), ["Rain", "Fog"]),
     ):
         articles, reader = read("a.json", content)
-        assert ([article.text for article in articles], reader.rejected > 0) == (texts, True)
+        assert ([article.text for article in articles], reader.tally.rejected > 0) == (texts, True)
 
 
 def test_a_titled_response_is_not_one_article_however_many_come(read):
@@ -225,7 +225,7 @@ def test_lesser_texts_do_not_compete_and_a_gap_hides_no_dates(read):
 
 def test_feeds_within_feeds_end_in_a_rejection(read):
     articles, reader = read("a.json", '{"title": "a", "items": [' * 400 + "]}" * 400)
-    assert (articles, reader.rejected) == ([], 1)
+    assert (articles, reader.tally.rejected) == ([], 1)
 
 
 def test_fields_that_only_look_like_an_envelopes_are_left_alone(read):
@@ -252,7 +252,7 @@ def test_a_responses_own_fields_are_not_taken_for_its_articles(read):
 def test_a_response_of_change_events(read):
     events = [{"op": "t", "after": None}, {"op": "c", "after": {"id": 1, "title": "Rain"}}]
     articles, reader = read("a.json", json.dumps({"records": [*events, {"op": "d", "before": {"id": 1}}]}))
-    assert (articles, reader.rejected) == ([Article("1", "Rain"), Deletion("1")], 1)
+    assert (articles, reader.tally.rejected) == ([Article("1", "Rain"), Deletion("1")], 1)
 
 
 def test_a_time_of_feedparser_that_pandas_saved_in_a_cell(read):

@@ -82,8 +82,7 @@ def test_every_way_of_saving_gives_the_same_articles(read, name):
     articles, reader = read(name, SAVED[name])
     assert articles == ARTICLES
     assert reader.summary() == []
-    done, total = reader.progress()
-    assert done == total > 0
+    assert reader.tally.bytes_read == reader.size > 0
 
 
 @pytest.mark.parametrize("name", [name for name in SAVED if name.startswith("a.")])
@@ -99,7 +98,7 @@ def test_another_encoding_needs_its_flag(read, caplog, name):
     content = SAVED.get(name, INDENTED).encode("gb18030")
     assert read(name, content, encoding="gb18030")[0] == ARTICLES
     articles, reader = read(name, content)
-    assert (articles, reader.rejected) == (ARTICLES[:1], 1)
+    assert (articles, reader.tally.rejected) == (ARTICLES[:1], 1)
     assert "--encoding" in caplog.text
 
 
@@ -127,7 +126,7 @@ def test_bad_items_of_an_array_are_reported_by_line(read, caplog):
 
 def test_an_array_cut_between_items_is_reported(read):
     articles, reader = read("a.json", INDENTED[:-1])
-    assert (articles, reader.rejected) == (ARTICLES, 1)
+    assert (articles, reader.tally.rejected) == (ARTICLES, 1)
 
 
 @seeded
