@@ -8,8 +8,8 @@ import sys
 # By default a thread whose reply has come waits up to 5 ms for another to let go of the interpreter.
 SWITCH_SECONDS = 0.0002
 # Batches make many objects and few cycles. At the default of 700, looking for cycles takes a tenth of the time.
-# Much more, and the cycles that Kafka's client leaves hold a worker up for 150 ms at once.
-OBJECTS_BETWEEN_COLLECTIONS = 20_000
+OBJECTS_BETWEEN_COLLECTIONS = 200_000
+IN_A_WORKER = 20_000  # Kafka's client leaves many, and so many more would hold a batch up for 150 ms.
 M_TRIM_THRESHOLD, M_MMAP_THRESHOLD = -1, -3  # From glibc's malloc.h.
 
 
@@ -23,3 +23,9 @@ def tune_runtime() -> None:
     if sys.platform == "linux" and (mallopt := getattr(ctypes.CDLL(None), "mallopt", None)):
         mallopt(M_MMAP_THRESHOLD, 4 << 20)
         mallopt(M_TRIM_THRESHOLD, 12 << 20)
+
+
+def keep_pauses_short() -> None:
+    """For a worker, once it has loaded its code."""
+    gc.freeze()  # Looking for cycles among the modules and models would hold a batch up for 75 ms.
+    gc.set_threshold(IN_A_WORKER)

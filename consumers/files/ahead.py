@@ -28,7 +28,6 @@ BATCHES_AHEAD = 6
 
 _encode, _decode = msgspec.msgpack.Encoder().encode, msgspec.msgpack.Decoder(Arrival).decode
 
-
 Begin = Callable[[Sketching], Iterator[Arrival]]
 
 
@@ -41,7 +40,7 @@ def reading_ahead(reader: Reader, size: int) -> Iterator[Begin]:
         return
     context = multiprocessing.get_context("fork")
     ours, theirs = context.Pipe()
-    process = context.Process(target=_work, args=(reader, size, theirs))
+    process = context.Process(target=_work, args=(reader, size, theirs), name="reader")
     with theirs:
         process.start()
     try:
@@ -134,4 +133,5 @@ class _Sender(logging.Handler):
             self._pipe.send(message)
 
     def emit(self, record: logging.LogRecord) -> None:
+        record.msg, record.args, record.exc_info = record.getMessage(), None, None  # Those may not be picklable.
         self.send(record)

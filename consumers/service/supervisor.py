@@ -1,6 +1,5 @@
 """Runs the workers as processes, replaces any that die, and knows how each is doing."""
 
-import gc
 import logging
 import multiprocessing
 import os
@@ -16,7 +15,7 @@ from pathlib import Path
 from tempfile import TemporaryDirectory
 from typing import Any
 
-from newsfold.consumers.runtime import tune_runtime
+from newsfold.consumers.runtime import keep_pauses_short, tune_runtime
 from newsfold.consumers.service.pulse import Pulse
 from newsfold.consumers.service.settings import Plan
 from newsfold.stream.errors import NewsfoldError
@@ -125,7 +124,7 @@ def _work(pipe: Connection, pulse: Pulse, start_logging: Callable[[], None]) -> 
     def on_started() -> None:
         # Before that there is nothing to tidy, and the signal may as well end a long compilation.
         signal.signal(signal.SIGTERM, lambda *_: told_to_stop.set())
-        gc.freeze()  # Looking for cycles among the modules and models would hold a batch up for 75 ms.
+        keep_pauses_short()
 
     try:
         plan = pipe.recv()

@@ -1,4 +1,6 @@
+import msgspec
 import pytest
+from msgspec.structs import replace
 
 from newsfold.state.graph.records import decode_record
 from newsfold.state.verify.verify import findings
@@ -6,12 +8,18 @@ from tests.harness import Feed
 from tests.news import report
 from tests.state.graph.storied import Storied, apart
 
+
+def without_cluster(client, key):
+    return msgspec.msgpack.encode(replace(decode_record(client.hget(key("articles"), "a")), stored_cluster=None))
+
+
 DAMAGE = {
     "the lookup gives": lambda client, key, shard: client.hset(key("cluster"), "a", "c123"),
     "info describes": lambda client, key, shard: client.delete(key("info")),
     "the same at both ends": lambda client, key, shard: client.hdel(key("nodes"), "b"),
     "every node is a stored article": lambda client, key, shard: client.hdel(key("articles"), "b"),
     "can be decoded": lambda client, key, shard: client.hset(key("articles"), "a", "rubbish"),
+    "store its id": lambda client, key, shard: client.hset(key("articles"), "a", without_cluster(client, key)),
     "members lists": lambda client, key, shard: client.zpopmin(key("members")),
     "listed for expiry": lambda client, key, shard: client.delete(key("arrivals")),
     "every article has its sketch": lambda client, key, shard: client.delete(shard + "sketches"),

@@ -81,6 +81,15 @@ def test_a_serial_number_splits_instalments(clusters, text):
     assert clusters([day | {"published_at": START + n * DAY} for n, day in enumerate(days)]) == list(range(12))
 
 
+@pytest.mark.parametrize("batch_size", [1, 500])
+def test_an_alert_that_keeps_coming_is_not_hidden_behind_an_old_one(clusters, batch_size):
+    alert = {"title": "Storm warning for the coast", "text": "Gales are expected tonight. Stay away from the shore."}
+    times = [START + n * DAY // 4 for n in range(60)]
+    found = clusters([alert | {"published_at": time, "source": "met.example"} for time in times], batch_size)
+    assert found[:3] == [0, 0, 0]
+    assert max(time - times[found.index(cluster)] for time, cluster in zip(times, found, strict=True)) < 7 * DAY
+
+
 @pytest.mark.parametrize("title", ["Sign in", "Log in to your account | Coast Wire", "Just a moment...", "Weather"])
 def test_a_generic_title_joins_nothing(clusters, title):
     assert clusters([{"title": title, "url": f"https://a.example/{n}"} for n in range(3)]) == [0, 1, 2]
