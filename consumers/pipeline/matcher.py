@@ -16,8 +16,9 @@ from newsfold.state.index.buckets import Buckets, Met
 from newsfold.state.index.sketches import Sketch, SketchStore
 from newsfold.state.namespace import Namespace
 from newsfold.state.partitions import Span
-from newsfold.stream.copies.chains import OTHER_DAYS_NEWS, Joined, Pair, are_short, borne_out, support
+from newsfold.stream.copies.chains import OTHER_DAYS_NEWS, Joined, Pair, borne_out, support
 from newsfold.stream.copies.distinct import distinct
+from newsfold.stream.copies.evidence import are_notices
 from newsfold.stream.copies.forest import Forest
 from newsfold.stream.copies.relations import Relation
 from newsfold.stream.copies.similarity import Similarity
@@ -87,7 +88,7 @@ class Matcher:
         relations, evidence = self._similarity.judge(bodies, candidates.pairs, explaining=False)
         linked = relations != Relation.APART
         table = np.column_stack(
-            [candidates.pairs[linked], relations[linked], evidence[linked, 0], are_short(evidence[linked])]
+            [candidates.pairs[linked], relations[linked], evidence[linked, 0], are_notices(evidence[linked])]
         )
         return Judged(candidates, list(map(Joined._make, table.tolist())), _hexes(evidence[linked]))
 

@@ -30,7 +30,7 @@ PAUSE_SECONDS = 0.002  # At most, for each try so far, so that two writers fall 
 Timer = Callable[[str], AbstractContextManager[object]]
 
 
-class Stored(NamedTuple):
+class StoredSketches(NamedTuple):
     sketches: Sketches
     spans: list[Span]
     mends: list[Links]
@@ -76,7 +76,9 @@ class Pipeline:
             time.sleep(random.SystemRandom().uniform(0, tries * PAUSE_SECONDS))
         raise Unavailable("other writers keep changing these articles: try again")
 
-    def conclude(self, prepared: Prepared, admission: Admission, stored: Stored, judged: Judged) -> Outcome | None:
+    def conclude(
+        self, prepared: Prepared, admission: Admission, stored: StoredSketches, judged: Judged
+    ) -> Outcome | None:
         """All that must wait for the commits of earlier batches. None after a conflict."""
         with self._timed("chains"):
             links = self.matcher.links(judged)
@@ -89,7 +91,7 @@ class Pipeline:
         with self._timed("admit"):
             return read_and_admit(self.namespace, prepared)
 
-    def store(self, prepared: Prepared, admission: Admission) -> Stored:
+    def store(self, prepared: Prepared, admission: Admission) -> StoredSketches:
         """2. Store the sketches,"""
         with self._timed("store"):
             batch, leaving = prepared.batch, admission.leaving
@@ -100,14 +102,14 @@ class Pipeline:
                 article, bands, body = batch.articles[row], prepared.bands[row], prepared.bodies[row]
                 sketches[prepared.refs[row]] = Sketch(batch.now, article.id, bands, body, article.title, article.url)
             self.matcher.store(sketches, batch.spans, batch.now)
-            return Stored(sketches, batch.spans, mends, superseded)
+            return StoredSketches(sketches, batch.spans, mends, superseded)
 
-    def meet(self, stored: Stored) -> Met:
+    def meet(self, stored: StoredSketches) -> Met:
         """and join the buckets, to meet the candidates there."""
         with self._timed("index"):
             return self.matcher.meet(stored.sketches, stored.spans)
 
-    def verify(self, stored: Stored, met: Met) -> Judged:
+    def verify(self, stored: StoredSketches, met: Met) -> Judged:
         """3. Judge which candidates are copies."""
         with self._timed("verify"):
             return self.matcher.judge(self.matcher.gather(stored.sketches, met, stored.superseded))
@@ -118,7 +120,7 @@ class Pipeline:
             return self.enricher.enrich(prepared, admission, links) if self.enricher else Enriched()
 
     def commit(
-        self, prepared: Prepared, admission: Admission, stored: Stored, links: list[Links], enriched: Enriched
+        self, prepared: Prepared, admission: Admission, stored: StoredSketches, links: list[Links], enriched: Enriched
     ) -> bool:
         """5. Store it all at once, unless there is a conflict. Only this marks the batch as seen."""
         with self._timed("link"):  # The stage's documented name in the metrics.

@@ -3,7 +3,7 @@
 import msgspec
 
 
-class Article(msgspec.Struct, array_like=True, gc=False):
+class Article(msgspec.Struct, gc=False):
     """A valid article. Strings are plain text that encodes to UTF-8; times are epoch milliseconds."""
 
     id: str

@@ -10,10 +10,8 @@ from itertools import groupby
 from typing import NamedTuple
 
 import numpy as np
-from numpy.typing import NDArray
 
-from newsfold.stream.copies.evidence import FULL, HOURS_AT, LONGER_WORDS_AT, amount
-from newsfold.stream.copies.guarantees import NOTICE_WORDS, SAME_DAY_HOURS
+from newsfold.stream.copies.evidence import FULL, are_days_apart
 from newsfold.stream.copies.relations import Relation
 from newsfold.stream.copies.similarity import Verdicts
 
@@ -31,22 +29,17 @@ class Joined(NamedTuple):
     candidate: int
     relation: int
     strength: int
-    is_short: bool = False
+    is_notice: bool = False
 
     @property
     def needs(self) -> float:
         """The least strength that must lie between the articles that are shown, and between this one and those."""
-        return BORNE_OUT if self.strength < SURE else 0 if self.is_short else OTHER_DAYS_NEWS
-
-
-def are_short(evidence: NDArray[np.uint8]) -> NDArray[np.bool_]:
-    words = amount(evidence[:, LONGER_WORDS_AT : LONGER_WORDS_AT + 1])  # Keywords have no such byte.
-    return np.asarray((words < NOTICE_WORDS).any(axis=1))
+        return BORNE_OUT if self.strength < SURE else 0 if self.is_notice else OTHER_DAYS_NEWS
 
 
 def support(verdicts: Verdicts) -> list[int]:
     """What each judged pair gives towards a link's `needs`."""
-    is_other = (verdicts.relations == Relation.APART) & (amount(verdicts.evidence[:, HOURS_AT]) >= SAME_DAY_HOURS)
+    is_other = (verdicts.relations == Relation.APART) & are_days_apart(verdicts.evidence)
     return list(np.where(is_other, OTHER_DAYS_NEWS, verdicts.evidence[:, 0].astype(np.int64)).tolist())
 
 

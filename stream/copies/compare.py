@@ -9,7 +9,7 @@ from numpy.typing import NDArray
 from newsfold.stream.copies import body, samples
 from newsfold.stream.copies.body import Cells
 from newsfold.stream.copies.figures import compare_figures
-from newsfold.stream.copies.headlines import NEGATIONS, compare_headlines
+from newsfold.stream.copies.headlines import compare_headlines, negating_cells
 from newsfold.stream.copies.leads import SCRATCH_SHAPE, Numbers, count_swaps, lead_end, read_lead
 from newsfold.stream.copies.measures import IN_LEAD, SIDE, Marks, Sides, set_marks
 from newsfold.stream.kernels.kernel import kernel
@@ -33,7 +33,7 @@ def compare(bodies: Sequence[bytes], pairs: NDArray[np.int64]) -> Compared:
     pairs, sides = np.array(pairs, np.int64, order="C"), np.zeros((len(pairs), 2), SIDE)
     marks, scratch = np.zeros((3, body.CELL_VALUES), np.uint8), np.zeros(SCRATCH_SHAPE, np.int32)
     _compare_samples(cells, bounds, pairs, sides, marks)
-    _compare_closely(cells, bounds, pairs, sides, marks, scratch, NEGATIONS)
+    _compare_closely(cells, bounds, pairs, sides, marks, scratch, negating_cells())
     return Compared(sides, cells[bounds[:-1, None] + np.arange(body.HEADER_CELLS)])
 
 

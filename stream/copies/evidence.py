@@ -9,8 +9,10 @@ EVIDENCE_BYTES, KEYWORD_EVIDENCE_BYTES = 13, 2
 FULL = 255  # The byte for a share of 1.
 STEPS_PER_DOUBLING = 16  # Lengths and time gaps are kept as a logarithm, to within about 2%.
 TITLED, UNTIMED, SAME_TEXT = 1, 2, 4  # The bits of the byte at FLAGS_AT.
-FLAGS_AT = 4
-HOURS_AT, LONGER_WORDS_AT = 10, 12
+FLAGS_AT, HOURS_AT, LONGER_WORDS_AT = 4, 10, 12
+
+NOTICE_WORDS = 80  # A shorter text may be a routine notice, which says the same each time.
+SAME_DAY_HOURS = 20
 
 
 class Reason(IntEnum):
@@ -88,7 +90,7 @@ def describe(evidence: bytes) -> Evidence:
         jaccard, linked = evidence
         return Evidence("enough keywords in common" if linked else "too few keywords in common", _share(jaccard))
     strength, reason, contained, boilerplate, flags, headline, opening, same, changed, names, *logs = evidence
-    hours, shorter, longer = map(amount, logs)
+    hours, shorter, longer = map(_amount, logs)
     rough = Evidence(
         WORDING[Reason(reason)],
         _share(strength),
@@ -110,7 +112,16 @@ def describe(evidence: bytes) -> Evidence:
     )
 
 
-def amount(byte: Any) -> Any:
+def are_notices(evidence: Any) -> Any:
+    """For each row of (pairs, bytes). Keywords have neither this byte nor the next function's."""
+    return (_amount(evidence[:, LONGER_WORDS_AT : LONGER_WORDS_AT + 1]) < NOTICE_WORDS).any(axis=1)
+
+
+def are_days_apart(evidence: Any) -> Any:
+    return (_amount(evidence[:, HOURS_AT : HOURS_AT + 1]) >= SAME_DAY_HOURS).any(axis=1)
+
+
+def _amount(byte: Any) -> Any:
     """Hours or words, from their byte or an array of such."""
     return 2 ** (byte / STEPS_PER_DOUBLING) - 1
 

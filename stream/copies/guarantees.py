@@ -7,14 +7,13 @@ from newsfold.stream.copies import body
 from newsfold.stream.copies.body import Cells, wide
 from newsfold.stream.copies.compare import PAGE_FIT
 from newsfold.stream.copies.distinct import distinct
-from newsfold.stream.copies.evidence import Reason
+from newsfold.stream.copies.evidence import NOTICE_WORDS, SAME_DAY_HOURS, Reason
 from newsfold.stream.copies.pairs import Flags, Pairs, share
 
 UNSETTLED = -1
 JOINING = (Reason.IDENTICAL, Reason.SAME_PAGE)
 
-NOTICE_WORDS = 80  # A shorter text may be a routine notice, which says the same each time.
-SAME_DAY_HOURS, NEXT_WEEK_HOURS = 20, 6.5 * 24
+NEXT_WEEK_HOURS = 6.5 * 24
 TEMPLATE_WORDS = 150
 BLURB_WORDS = 300  # A cookie notice or a series' description is shorter.
 SERIAL_WORDS = 4  # A number with its day and month.

@@ -1,5 +1,7 @@
 """Compares an article's headline with another's headline and lead."""
 
+import functools
+
 import numpy as np
 from numpy.typing import NDArray
 
@@ -16,13 +18,11 @@ DENYING = """not no never t cannot without denies denied deny false fake unlikel
 nunca não non niet geen nie inte ikke tidak không değil لا لم لن नहीं 不 未 没 无 非 否 假 안 못"""
 
 
-def _negations() -> NDArray[np.bool_]:
+@functools.cache
+def negating_cells() -> NDArray[np.bool_]:
     table = np.zeros(body.CELL_VALUES, np.bool_)
     table[tokenize([DENYING]).tokens.astype(np.uint16)] = True
     return table
-
-
-NEGATIONS = _negations()
 
 
 @kernel

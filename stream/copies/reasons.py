@@ -3,8 +3,7 @@
 import numpy as np
 from numpy.typing import NDArray
 
-from newsfold.stream.copies.evidence import Reason
-from newsfold.stream.copies.guarantees import SAME_DAY_HOURS
+from newsfold.stream.copies.evidence import SAME_DAY_HOURS, Reason
 from newsfold.stream.copies.pairs import Pairs
 
 LITTLE, HALF, MOST = 0.3, 0.5, 0.7  # Shares.

@@ -10,7 +10,7 @@ from typing import Any, TypeVar, cast
 
 import numpy as np
 
-from newsfold.stream.kernels import cache, llvm
+from newsfold.stream.kernels import cache
 
 Function = TypeVar("Function", bound=Callable[..., Any])
 
@@ -41,6 +41,8 @@ class Kernel:
         return returned.value
 
     def _load(self, kinds: tuple[object, ...], arguments: tuple[object, ...], values: list[Any]) -> Any:
+        from newsfold.stream.kernels import llvm  # Only now, so that Redis has work while it loads.
+
         def compiled() -> bytes:
             from newsfold.stream.kernels.compiler import compile_kernel
 

@@ -117,7 +117,7 @@ def test_two_arrays_are_both_named_and_one_can_be_chosen(read, caplog):
 def test_an_article_with_a_list_of_related_ones_is_one_article(read):
     records = [{"title": "Rain", "related": [{"title": "Sun"}]}, {"text": "Wet.", "items": [{"title": "Sun"}]}]
     assert [a.title + a.text for a in read("a.jsonl", "\n".join(map(json.dumps, records)))[0]] == ["Rain", "Wet."]
-    assert read("a.jsonl", json.dumps(records[1] | {"text": "a" * 999}), max_article_bytes=200)[1].rejected == 1
+    assert read("a.jsonl", json.dumps(records[1] | {"text": "a" * 999}), max_article_bytes=200)[1].tally.rejected == 1
 
 
 def test_deletions(read):
