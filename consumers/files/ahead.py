@@ -22,6 +22,7 @@ from newsfold.consumers.pipeline.arrivals import Arrival, Sketched, Sketching, a
 from newsfold.consumers.prefetch import mapped_ahead, prefetched
 from newsfold.stream.articles.article import Article
 from newsfold.stream.clock import now
+from newsfold.stream.copies.settings import CopySettings
 from newsfold.stream.errors import NewsfoldError
 
 BATCHES_AHEAD = 6
@@ -100,6 +101,7 @@ def _work(reader: Reader, size: int, pipe: Connection) -> None:
 def _packed(batches: Iterator[list[Article]], pipe: Connection) -> Iterator[bytes]:
     from newsfold.stream.copies.text import TextSimilarity
 
+    TextSimilarity(CopySettings()).sketch([Article("", "Loads the kernels while Redis starts")], [0])
     copies, made_in, needs_texts, threads = pipe.recv()
     # Keywords depend on the articles before, and on files that the namespace may hold.
     similarity = TextSimilarity(copies, made_in) if copies.similarity == "text" else None

@@ -14,7 +14,6 @@ from newsfold.stream.copies.pages import page_of, site_of
 from newsfold.stream.copies.settings import DEFAULT_BANDS, CopySettings
 from newsfold.stream.copies.similarity import NO_TIME, Sketches, Verdicts
 from newsfold.stream.copies.sketch import PARTS, sketch_all
-from newsfold.stream.copies.titles import title_parts
 from newsfold.stream.copies.verdict import Judge
 from newsfold.stream.text.tokens import tokenize
 
@@ -53,6 +52,8 @@ class TextSimilarity:
         return self._judge.decide(compared, pairs, explaining)
 
     def _sketch(self, articles: Sequence[Article], received: NDArray[np.float64]) -> Sketches:
+        from newsfold.stream.copies.titles import title_parts  # Slow to load, and a process may only judge.
+
         parts, no_articles = list[str](), []
         for row, article in enumerate(articles):
             if (headline := title_parts(article.title)) is None and len(article.text) <= NOTICE_CHARACTERS:
