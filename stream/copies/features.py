@@ -61,11 +61,6 @@ def _texts(pairs: Pairs) -> Features:
         # Shared text in whole blocks is copied, and in scraps it is rewritten from one statement.
         "block_words": pairs.overlap * pairs.words / (short["breaks"] / 2 + 1),
         "unbroken": (short["shared"] - short["breaks"] / 2) / (short["sampled"] + 2),
-        "in_blocks": share(short["in_blocks"], short["sampled"]),
-        "in_long_blocks": share(short["in_long_blocks"], short["sampled"]),
-        "longer_in_blocks": share(long["in_blocks"], long["sampled"]),
-        "longest_block": share(short["longest_block"], short["sampled"]),
-        "longest_block_words": share(short["longest_block"], short["sampled"]) * pairs.words,
         "own_start": share(short["own_start"], short["sampled"]),
         "longer_own_start": share(long["own_start"], long["sampled"]),
         "own_end": share(short["own_end"], short["sampled"]),
@@ -121,7 +116,6 @@ def _headlines(pairs: Pairs) -> Features:
         return np.minimum(one, other), np.maximum(one, other)
 
     in_headline, in_other, in_lead = shares("in_headline"), shares("in_other"), shares("in_lead")
-    in_own_lead = shares("in_own_lead")  # A cookie notice or a series' blurb has nothing to do with its headline.
     matches: Features = {
         "least_in_headline": in_headline[0],
         "most_in_headline": in_headline[1],
@@ -129,8 +123,6 @@ def _headlines(pairs: Pairs) -> Features:
         "most_in_other": in_other[1],
         "least_in_lead": in_lead[0],
         "most_in_lead": in_lead[1],
-        "least_in_own_lead": in_own_lead[0],
-        "most_in_own_lead": in_own_lead[1],
         "least_in_order": least["in_order"],
         "most_in_order": most["in_order"],
     }

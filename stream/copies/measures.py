@@ -25,9 +25,6 @@ MEASURES = (
     "own_start",  # the unshared ones before the first shared one;
     "own_end",  # those after the last;
     "own_run",  # the longest run of unshared ones between;
-    "in_blocks",  # the shared ones that stand among a few in a row;
-    "in_long_blocks",  # those among many;
-    "longest_block",  # the most in a row;
     "shared_early",  # the share of its first third that is shared;
     "shared_late",  # the same of its last third;
     "quoted",  # those within quotation marks;

@@ -16,7 +16,6 @@ WITNESSES = COMMON - PRESENT
 
 LEAST_CONTAINMENT = 0.3
 SAMPLING_SLACK = 1.5  # Shingles. A small sample rules nothing out.
-BLOCK, LONG_BLOCK = 4, 10  # Shared shingles in a row.
 OPENING_TOKENS = 16
 OWN_TEXT_COST = 3  # A footer is the tail in which common shingles outnumber the others by this much.
 LEAST_FOOTER_HALF_WORDS = 24
@@ -33,7 +32,7 @@ def count_shared(sketch: Cells, end: int, ceiling: int, other_marks: Marks, side
     """Measure the sample up to `end`, as far as `ceiling`."""
     start = widen(sketch[body.SAMPLE_AT])
     sampled = shared = common = breaks = run = longest = first = quoted = shared_quoted = 0
-    early = early_shared = not_late = not_late_shared = block = in_blocks = in_long_blocks = longest_block = 0
+    early = early_shared = not_late = not_late_shared = 0
     for at in range(start, end):
         if sketch[at] > ceiling:
             continue
@@ -42,11 +41,9 @@ def count_shared(sketch: Cells, end: int, ceiling: int, other_marks: Marks, side
             shared_quoted += sketch[at] & QUOTED
             first, longest = first if shared else run, max(longest, run if shared else 0)
             breaks, run = breaks + (run > 0), 0
-            shared, common, block = shared + 1, common + (mark == COMMON), block + 1
-            in_blocks, in_long_blocks = in_blocks + _added(block, BLOCK), in_long_blocks + _added(block, LONG_BLOCK)
-            longest_block = max(longest_block, block)
+            shared, common = shared + 1, common + (mark == COMMON)
         else:
-            breaks, run, block = breaks + (run == 0 and shared > 0), run + 1, 0
+            breaks, run = breaks + (run == 0 and shared > 0), run + 1
         sampled += 1
         if 3 * (at - start) < end - start:
             early, early_shared = sampled, shared
@@ -57,13 +54,6 @@ def count_shared(sketch: Cells, end: int, ceiling: int, other_marks: Marks, side
     side["shared_early"] = early_shared / max(early, 1)
     side["shared_late"] = (shared - not_late_shared) / max(sampled - not_late, 1)
     side["quoted"], side["shared_quoted"] = quoted, shared_quoted
-    side["in_blocks"], side["in_long_blocks"], side["longest_block"] = in_blocks, in_long_blocks, longest_block
-
-
-@kernel
-def _added(block: int, least: int) -> int:
-    """A block counts, with all its shingles so far, once it has reached the least length."""
-    return least if block == least else block > least
 
 
 @kernel
