@@ -11,7 +11,7 @@ import sys
 import threading
 import traceback
 from collections.abc import Callable, Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from functools import partial
 from multiprocessing.connection import Connection
 
@@ -24,6 +24,7 @@ from newsfold.stream.articles.article import Article
 from newsfold.stream.clock import now
 from newsfold.stream.copies.settings import CopySettings
 from newsfold.stream.errors import NewsfoldError
+from newsfold.stream.kernels import cache
 
 BATCHES_AHEAD = 6
 
@@ -52,7 +53,7 @@ def reading_ahead(reader: Reader, size: int) -> Iterator[Begin]:
 
 
 def _begin(reader: Reader, pipe: Connection, sketching: Sketching) -> Iterator[Arrival]:
-    with _still_running():
+    with suppress(OSError):  # It has ended, and may have said why.
         pipe.send(sketching)
     return _received(reader, pipe)
 
@@ -60,9 +61,13 @@ def _begin(reader: Reader, pipe: Connection, sketching: Sketching) -> Iterator[A
 def _received(reader: Reader, pipe: Connection) -> Iterator[Arrival]:
     """Brings `reader` up to date with its copy on the way."""
     while True:
-        with _still_running():
+        try:
             message = pipe.recv()
+        except (EOFError, OSError):
+            raise NewsfoldError("the process that reads the files was killed, perhaps for lack of memory") from None
         match message:
+            case "compiling":
+                cache.announce()
             case logging.LogRecord():
                 logging.getLogger(message.name).handle(message)
             case Exception():
@@ -75,20 +80,13 @@ def _received(reader: Reader, pipe: Connection) -> Iterator[Arrival]:
                 return
 
 
-@contextmanager
-def _still_running() -> Iterator[None]:
-    try:
-        yield
-    except (EOFError, OSError):
-        raise NewsfoldError("the process that reads the files was killed, perhaps for lack of memory") from None
-
-
 def _work(reader: Reader, size: int, pipe: Connection) -> None:
     signal.signal(signal.SIGINT, signal.SIG_IGN)  # The first process hears the terminal's Ctrl-C too.
     threading.Thread(target=_end_with_parent, daemon=True).start()
     # The first process prints the log, since a progress bar may have taken its standard error over.
     logging.basicConfig(handlers=[sender := _Sender(pipe)], force=True)
-    logging.getLogger("newsfold.stream.kernels").setLevel(logging.WARNING)  # The first says so too when it compiles.
+    cache.log.disabled = True  # The first announces it, once for both.
+    cache.on_first_compile.append(partial(sender.send, "compiling"))
     try:
         for packed in _packed(reader.batches(size), pipe):
             sender.send((reader.tally, packed))

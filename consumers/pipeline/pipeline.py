@@ -92,7 +92,7 @@ class Pipeline:
             return read_and_admit(self.namespace, prepared)
 
     def store(self, prepared: Prepared, admission: Admission) -> StoredSketches:
-        """2. Store the sketches,"""
+        """2a. Store the sketches, and ready the index for the texts that they replace."""
         with self._timed("store"):
             batch, leaving = prepared.batch, admission.leaving
             superseded = self.matcher.sketches.fetch(leaving.values())
@@ -105,7 +105,7 @@ class Pipeline:
             return StoredSketches(sketches, batch.spans, mends, superseded)
 
     def meet(self, stored: StoredSketches) -> Met:
-        """and join the buckets, to meet the candidates there."""
+        """2b. Join the buckets, and meet the candidates there."""
         with self._timed("index"):
             return self.matcher.meet(stored.sketches, stored.spans)
 

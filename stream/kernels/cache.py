@@ -36,7 +36,7 @@ def cached(function: Callable[..., Any], variant: str, compiled: Callable[[], by
         with suppress(OSError):
             folder.mkdir(parents=True, exist_ok=True)
             (folder / name).touch()
-            _announce()
+            announce()
             code = compiled()
             (folder / name).write_bytes(xxh3_64_digest(code) + code)
             return code
@@ -49,7 +49,7 @@ def _folders() -> list[Path]:
 
 
 @functools.cache
-def _announce() -> None:
+def announce() -> None:
     log.info("compiling kernels for this machine; later runs load them from the cache")
     for action in on_first_compile:
         action()

@@ -34,7 +34,7 @@ _COMMA, _SPACE = map(ord, ", ")
 _IN_WORD, _IN_TOKEN = 1 << 21, 1 << 22
 _MAY_OPEN, _CLOSES = 1 << 28, 1 << 29  # What a mark does to a quotation.
 _SKIPPED, _PARTS_DIGITS = 1 << 30, 1 << 23
-# A token's head is the entry of its first character, and above that these.
+# A token's head is the entry of its first character. Above that is this flag, and then how many characters follow.
 _IN_QUOTES, _LENGTH_SHIFT = 1 << 32, 33
 _HANGUL = slice(0xAC00, 0xD7A4)
 _THAI_LAO_MYANMAR_KHMER = (*range(0x0E00, 0x0F00), *range(0x1000, 0x10A0), *range(0x1780, 0x1800))
