@@ -31,8 +31,9 @@ def written_needs(admission: Admission, links: list[Links]) -> list[Need]:
 def unmet_needs(namespace: Namespace, prepared: Prepared, admission: Admission) -> list[Need]:
     """Of the unchanged articles that have no topic, as the run that stored them did not reach its end."""
     unchanged = {prepared.ids[row]: row for row, status in enumerate(admission.statuses) if status == "unchanged"}
+    refs = prepared.sketched.refs
     return [
-        Need(row, prepared.refs[row].hex(), None, False, result.is_duplicate and result.role == "core", False)
+        Need(row, refs[row].hex(), None, False, result.is_duplicate and result.role == "core", False)
         for result, row in zip(current_results(namespace, list(unchanged)), unchanged.values(), strict=True)
         if result.story_id and not result.topic_id
     ]

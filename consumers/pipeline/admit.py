@@ -59,7 +59,7 @@ def read_and_admit(namespace: Namespace, prepared: Prepared) -> Admission:
     admission = _admit_each(prepared, contents, known)
     # Kafka refills a shard that has rolled back. An article that is in no topic is made whole by sending it again.
     unchanged = {
-        prepared.refs[row]: row
+        prepared.sketched.refs[row]: row
         for row, status in enumerate(admission.statuses)
         if status == "unchanged" and ids[row] not in admission.writes
     }
@@ -70,7 +70,7 @@ def read_and_admit(namespace: Namespace, prepared: Prepared) -> Admission:
 
 def _contents(prepared: Prepared) -> list[Content]:
     batch = prepared.batch
-    contents = contents_of(batch.articles, prepared.refs, batch.received, batch.now)
+    contents = contents_of(batch.articles, prepared.sketched.refs, batch.received, batch.now)
     for row, position in batch.untimed.items():
         contents[row].position = position
     return contents

@@ -5,6 +5,7 @@ from typing import TYPE_CHECKING
 
 import msgspec
 
+from newsfold.consumers.pipeline.arrivals import Sketched
 from newsfold.state.partitions import Span
 from newsfold.stream.articles.article import Article
 from newsfold.stream.corrections import Correction
@@ -38,9 +39,7 @@ class Prepared(msgspec.Struct):
 
     batch: Batch
     ids: list[str]
-    refs: list[bytes]
-    bands: list[bytes]
-    bodies: list[bytes]
+    sketched: Sketched
     terms: "Terms | None"
 
 

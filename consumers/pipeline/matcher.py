@@ -87,10 +87,9 @@ class Matcher:
         bodies = [sketch.body for sketch in candidates.sketches.values()]
         relations, evidence = self._similarity.judge(bodies, candidates.pairs, explaining=False)
         linked = relations != Relation.APART
-        table = np.column_stack(
-            [candidates.pairs[linked], relations[linked], evidence[linked, 0], are_notices(evidence[linked])]
-        )
-        return Judged(candidates, list(map(Joined._make, table.tolist())), _hexes(evidence[linked]))
+        evidence = evidence[linked]
+        table = np.column_stack([candidates.pairs[linked], relations[linked], evidence[:, 0], are_notices(evidence)])
+        return Judged(candidates, list(map(Joined._make, table.tolist())), _hexes(evidence))
 
     def links(self, judged: Judged, *, joining: bool = True) -> list[Links]:
         """If `joining`, they may join clusters, and so depend on what has been committed."""

@@ -58,13 +58,13 @@ class Pipeline:
     def prepare(self, batch: Batch, sketched: Sketched | None = None) -> Prepared:
         """All that needs no Redis, so that it can run while Redis works on the batch before."""
         if not batch.articles:
-            return Prepared(batch, [], [], [], [], None)
+            return Prepared(batch, [], Sketched([], [], []), None)
         with self._timed("sketch"):
             sketched = sketched or Sketched.of(batch.articles, batch.received, self.similarity)
         with self._timed("words"):
             terms = self.enricher.read(batch.articles) if self.enricher else None
         ids = [article.id for article in batch.articles]
-        return Prepared(batch, ids, sketched.refs, sketched.bands, sketched.bodies, terms)
+        return Prepared(batch, ids, sketched, terms)
 
     def apply(self, prepared: Prepared) -> Outcome:
         """Take a batch through the five steps, and again if another writer changed one of its articles meanwhile."""
@@ -94,13 +94,13 @@ class Pipeline:
     def store(self, prepared: Prepared, admission: Admission) -> StoredSketches:
         """2a. Store the sketches, and ready the index for the texts that they replace."""
         with self._timed("store"):
-            batch, leaving = prepared.batch, admission.leaving
+            batch, sketched, leaving = prepared.batch, prepared.sketched, admission.leaving
             superseded = self.matcher.sketches.fetch(leaving.values())
             mends = self.matcher.mend(leaving, self.density) if leaving else []
             sketches = {}
             for row in [write.row for write in admission.writes.values() if write.fresh] + admission.refills:
-                article, bands, body = batch.articles[row], prepared.bands[row], prepared.bodies[row]
-                sketches[prepared.refs[row]] = Sketch(batch.now, article.id, bands, body, article.title, article.url)
+                article, bands, body = batch.articles[row], sketched.bands[row], sketched.bodies[row]
+                sketches[sketched.refs[row]] = Sketch(batch.now, article.id, bands, body, article.title, article.url)
             self.matcher.store(sketches, batch.spans, batch.now)
             return StoredSketches(sketches, batch.spans, mends, superseded)
 
@@ -139,4 +139,4 @@ class Pipeline:
         """Load the kernels, so that the first article does not wait for them."""
         text = "Newsfold warms up. 新闻聚类服务正在启动。"
         prepared = self.prepare(Batch([Article("", text, text)], [0], 0))
-        self.similarity.judge(prepared.bodies * 2, np.array([[0, 1]], np.int64))
+        self.similarity.judge(prepared.sketched.bodies * 2, np.array([[0, 1]], np.int64))
