@@ -1,3 +1,5 @@
+import re
+
 import pytest
 from playwright.sync_api import sync_playwright
 
@@ -6,6 +8,11 @@ from tests.newsfold.web.browsing import PHONE, WRITE_TOKEN
 from tests.newsfold.web.newsroom import filled, newsroom
 from tests.newsfold.web.served import sample_records, served, with_models
 from tests.servers.programs import chromium
+
+# A browser fetches a tab's icon when it likes, which may be after the test has stopped its server.
+HARMLESS = re.compile(
+    r"responded with a status of 4|net::ERR_(CONNECTION|EMPTY|SOCKET)\w+ \S+/(icon\.svg|favicon\.ico)$"
+)
 
 
 @pytest.fixture(scope="session")
@@ -44,7 +51,7 @@ def page(browser):
     """On a phone. A test fails if the browser complains, as it does of anything that the content policy blocks."""
     editor, complaints = {"username": "editor", "password": WRITE_TOKEN}, []
     page = browser.new_page(viewport=PHONE, http_credentials=editor)
-    page.on("console", lambda message: complaints.append(message.text))
+    page.on("console", lambda message: complaints.append(f"{message.text} {message.location['url']}"))
     yield page
     page.close()
-    assert all("the server responded with a status of 4" in complaint for complaint in complaints), complaints
+    assert [complaint for complaint in complaints if not HARMLESS.search(complaint)] == []

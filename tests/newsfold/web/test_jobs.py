@@ -181,4 +181,3 @@ def test_under_run_posted_articles_and_corrections_go_through_kafka(page, tmp_pa
             wait_until(lambda: site.messages(site.kafka.corrections_topic), "the journal", 60)
             visit(page, client, "/corrections")
             assert texts(page, ".facts b") == ["Separated, as they are not copies"]
-            page.wait_for_load_state("networkidle")  # Or the service may stop while the browser fetches the icon.
