@@ -117,7 +117,7 @@ class Matcher:
             bodies.append(sketch.body)
 
         def strengths(pairs: list[Pair]) -> list[int]:
-            return support(self._similarity.judge(bodies, np.array(pairs, np.int64), explaining=False))
+            return support(self._similarity.judge(bodies, np.array(pairs, np.int64)))
 
         return borne_out(joined, {stored[id]: places[ref] for id, ref in shown.items() if ref in places}, strengths)
 

@@ -38,7 +38,7 @@ class Joined(NamedTuple):
 
 
 def support(verdicts: Verdicts) -> list[int]:
-    """What each judged pair gives towards a link's `needs`."""
+    """What each pair gives towards a link's `needs`. They must be explained, or some would lack their hours."""
     is_other = (verdicts.relations == Relation.APART) & are_days_apart(verdicts.evidence)
     return list(np.where(is_other, OTHER_DAYS_NEWS, verdicts.evidence[:, 0].astype(np.int64)).tolist())
 

@@ -49,6 +49,5 @@ class Similarity(Protocol):
     def judge(self, bodies: Sequence[bytes], pairs: NDArray[np.int64], *, explaining: bool = True) -> Verdicts:
         """Judge `pairs` (pairs, 2), which index `bodies` as (article, candidate) and are sorted by article.
 
-        Unless `explaining`, a pair that is apart gets no reason. One that is ruled out early gets no evidence at all,
-        so its strength is 0 and it does not count as days apart.
+        Unless `explaining`, a pair that is apart gets no reason, and one that is ruled out early no evidence at all.
         """

@@ -117,6 +117,19 @@ def test_an_address_that_unrelated_items_carry_joins_none(clusters, batch_size):
     assert clusters(items, batch_size) == [0, 1, 2, 3]
 
 
+@pytest.mark.parametrize("batch_size", [1, 500])
+def test_a_notice_is_not_hidden_behind_another_days_article_that_it_shares_nothing_with(clusters, batch_size):
+    notice = " ".join(names(70))  # Long enough for the samples alone to rule a pair out.
+    first = {"title": "Ferry runs aground off Carrow Point", "text": FERRY[1]}
+    second = {"title": "All 140 passengers safe after ferry grounding", "text": notice}
+    records = [
+        first | {"url": "https://a.example/1", "published_at": START},
+        second | {"url": "https://a.example/1", "published_at": START + DAY // 2},
+        second | {"url": "https://b.example/7", "published_at": START + DAY},
+    ]
+    assert clusters(records, batch_size) == [0, 0, 1]
+
+
 def test_a_page_that_is_written_anew_each_day_is_new_news(clusters):
     days = [{"title": "Morning briefing for the coast", "text": text} for _, text in REPORTS]
     dated = [day | {"url": "https://a.example/briefing", "published_at": START + n * DAY} for n, day in enumerate(days)]
