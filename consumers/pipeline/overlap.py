@@ -9,7 +9,8 @@ from newsfold.consumers.pipeline.admit import Admission
 from newsfold.consumers.pipeline.batch import Outcome, Prepared
 from newsfold.consumers.pipeline.pipeline import Pipeline
 
-MOST_UNDER_WAY = 4
+MOST_UNDER_WAY = 5
+JUDGING_THREADS = 2  # One compares while the other waits its turn to fetch sketches. Their order changes nothing.
 
 
 class UnderWay(NamedTuple):
@@ -35,7 +36,7 @@ def apply_overlapping(pipeline: Pipeline, batches: Iterable[Prepared]) -> Iterat
             batch = under_way.popleft()
             yield batch.prepared, batch.outcome.result()
 
-    storing, meeting, judging, committing = (ThreadPoolExecutor(1) for _ in range(4))
+    storing, meeting, judging, committing = map(ThreadPoolExecutor, (1, 1, JUDGING_THREADS, 1))
     with storing, meeting, judging, committing:
         for prepared in batches:
             admission = pipeline.admit(prepared)

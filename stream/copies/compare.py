@@ -26,20 +26,23 @@ class Compared(NamedTuple):
     headers: Cells  # (bodies, HEADER_CELLS)
 
 
-def compare(bodies: Sequence[bytes], pairs: NDArray[np.int64]) -> Compared:
-    """`pairs` (pairs, 2) index `bodies` as (article, candidate), and are sorted by article."""
+def compare(bodies: Sequence[bytes], pairs: NDArray[np.int64], explaining: bool = True) -> Compared:
+    """`pairs` (pairs, 2) index `bodies` as (article, candidate), and are sorted by article.
+
+    Unless `explaining`, only the pairs that are close are measured.
+    """
     cells = np.frombuffer(b"".join(bodies), np.uint16)
     bounds = np.cumsum([0, *map(len, bodies)]) // cells.itemsize
     pairs, sides = np.array(pairs, np.int64, order="C"), np.zeros((len(pairs), 2), SIDE)
     marks, scratch = np.zeros((3, body.CELL_VALUES), np.uint8), np.zeros(SCRATCH_SHAPE, np.int32)
-    _compare_samples(cells, bounds, pairs, sides, marks)
+    _compare_samples(cells, bounds, pairs, sides, marks, explaining)
     _compare_closely(cells, bounds, pairs, sides, marks, scratch, negating_cells())
     return Compared(sides, cells[bounds[:-1, None] + np.arange(body.HEADER_CELLS)])
 
 
 @kernel
 def _compare_samples(
-    cells: Cells, bounds: NDArray[np.int64], pairs: NDArray[np.int64], sides: Sides, marks: Marks
+    cells: Cells, bounds: NDArray[np.int64], pairs: NDArray[np.int64], sides: Sides, marks: Marks, explaining: bool
 ) -> None:
     """Compare each article with all its candidates, and again without its boilerplate if they show any."""
     ranks, terms, other_ranks = marks[0], marks[1], marks[2]
@@ -57,11 +60,19 @@ def _compare_samples(
             for pair in range(first, last if not again or strangers >= samples.WITNESSES else first):
                 other = cells[bounds[pairs[pair, 1]] : bounds[pairs[pair, 1] + 1]]
                 ours, theirs = sides[pair, 0], sides[pair, 1]
-                _compare_pair(one, other, sides[pair], ranks, other_ranks, witnessed_to)
-                fit, shares_text = samples.subject_fit(other, terms), samples.may_match(ours, theirs)
+                sample = one[one[body.SAMPLE_AT] : samples.cut_footer(one, ranks, witnessed_to, ours)]
+                other_sample = other[other[body.SAMPLE_AT] : samples.cut_footer(other, ranks, witnessed_to, theirs)]
+                ceiling = widen(min(one[body.CEILING], other[body.CEILING]))
+                fit = samples.subject_fit(other, terms)
+                shares_text = samples.may_match(sample, other_sample, ceiling, ranks)
                 is_snippet = min(ours["words"], theirs["words"]) < SNIPPET_WORDS
                 same_page = one[body.PAGE] == other[body.PAGE] != 0 and fit >= PAGE_FIT
                 ours["close"] = shares_text or (is_snippet and fit >= HEADLINE_FIT) or same_page
+                if ours["close"] or explaining:
+                    samples.mark_sample(other, other_ranks, samples.PRESENT)
+                    samples.count_shared(sample, ceiling, other_ranks, ours)
+                    samples.count_shared(other_sample, ceiling, ranks, theirs)
+                    samples.mark_sample(other, other_ranks, 0)
                 if again:
                     ours["strangers"] = strangers
                 elif shares_text and fit < STRANGER_FIT:
@@ -71,15 +82,6 @@ def _compare_samples(
         samples.mark_sample(one, ranks, 0)
         set_marks(one, terms, 0)
         first = last
-
-
-@kernel
-def _compare_pair(one: Cells, other: Cells, sides: Sides, ranks: Marks, other_ranks: Marks, witnessed_to: int) -> None:
-    ceiling = widen(min(one[body.CEILING], other[body.CEILING]))
-    samples.mark_sample(other, other_ranks, samples.PRESENT)
-    samples.count_shared(one, samples.cut_footer(one, ranks, witnessed_to, sides[0]), ceiling, other_ranks, sides[0])
-    samples.count_shared(other, samples.cut_footer(other, ranks, witnessed_to, sides[1]), ceiling, ranks, sides[1])
-    samples.mark_sample(other, other_ranks, 0)
 
 
 @kernel

@@ -23,31 +23,30 @@ LEAST_FOOTER_HALF_WORDS = 24
 
 @kernel
 def mark_sample(sketch: Cells, marks: Marks, mark: int) -> None:
-    for at in range(widen(sketch[body.SAMPLE_AT]), len(sketch)):
-        marks[sketch[at] | QUOTED] = mark
+    for cell in sketch[widen(sketch[body.SAMPLE_AT]) :]:
+        marks[cell | QUOTED] = mark
 
 
 @kernel
-def count_shared(sketch: Cells, end: int, ceiling: int, other_marks: Marks, side: Side) -> None:
-    """Measure the sample up to `end`, as far as `ceiling`."""
-    start = widen(sketch[body.SAMPLE_AT])
+def count_shared(sample: Cells, ceiling: int, other_marks: Marks, side: Side) -> None:
+    """Measure the sample as far as `ceiling`."""
     sampled = shared = common = breaks = run = longest = first = quoted = shared_quoted = 0
     early = early_shared = not_late = not_late_shared = 0
-    for at in range(start, end):
-        if sketch[at] > ceiling:
+    for at in range(len(sample)):
+        if sample[at] > ceiling:
             continue
-        mark, quoted = other_marks[sketch[at] | QUOTED], quoted + (sketch[at] & QUOTED)
+        mark, quoted = other_marks[sample[at] | QUOTED], quoted + (sample[at] & QUOTED)
         if mark:
-            shared_quoted += sketch[at] & QUOTED
+            shared_quoted += sample[at] & QUOTED
             first, longest = first if shared else run, max(longest, run if shared else 0)
             breaks, run = breaks + (run > 0), 0
             shared, common = shared + 1, common + (mark == COMMON)
         else:
             breaks, run = breaks + (run == 0 and shared > 0), run + 1
         sampled += 1
-        if 3 * (at - start) < end - start:
+        if 3 * at < len(sample):
             early, early_shared = sampled, shared
-        if 3 * (at - start) < 2 * (end - start):
+        if 3 * at < 2 * len(sample):
             not_late, not_late_shared = sampled, shared
     side["sampled"], side["shared"], side["boilerplate"], side["breaks"] = sampled, shared, common, breaks
     side["own_start"], side["own_end"], side["own_run"] = first if shared else run, run, longest
@@ -57,9 +56,15 @@ def count_shared(sketch: Cells, end: int, ceiling: int, other_marks: Marks, side
 
 
 @kernel
-def may_match(one: Side, other: Side) -> bool:
-    """Most candidates share a phrase or a dateline and no more, which their samples are enough to show."""
-    return bool(other["shared"] + SAMPLING_SLACK >= LEAST_CONTAINMENT * min(one["sampled"], other["sampled"]))
+def may_match(sample: Cells, other_sample: Cells, ceiling: int, marks: Marks) -> bool:
+    """Most candidates share a phrase or a dateline and no more, which a quick count is enough to show."""
+    sampled = other_sampled = shared = 0
+    for at in range(len(sample)):
+        sampled += sample[at] <= ceiling
+    for at in range(len(other_sample)):
+        counts = other_sample[at] <= ceiling
+        other_sampled, shared = other_sampled + counts, shared + (counts & (marks[other_sample[at] | QUOTED] != 0))
+    return shared + SAMPLING_SLACK >= LEAST_CONTAINMENT * min(sampled, other_sampled)
 
 
 @kernel

@@ -48,7 +48,7 @@ class TextSimilarity:
         return Sketches(np.concatenate([part.bands for part in parts]), [one for part in parts for one in part.bodies])
 
     def judge(self, bodies: Sequence[bytes], pairs: NDArray[np.int64], *, explaining: bool = True) -> Verdicts:
-        compared = compare(list(map(current, bodies)) if self._has_format_one else bodies, pairs)
+        compared = compare(list(map(current, bodies)) if self._has_format_one else bodies, pairs, explaining)
         return self._judge.decide(compared, pairs, explaining)
 
     def _sketch(self, articles: Sequence[Article], received: NDArray[np.float64]) -> Sketches:
