@@ -1,11 +1,13 @@
 """Sorts a batch into new, updated, unchanged, stale and deleted, and works out what to store."""
 
+from collections.abc import Callable, Container, Iterable
+
 import msgspec
 
 from newsfold.consumers.pipeline.batch import Prepared, Special
 from newsfold.state.graph.commit import Attachments, Change, Edit, Links
 from newsfold.state.graph.contents import compare, contents_of, fits_sketch, sent_again, succeed
-from newsfold.state.graph.read import Known, read_known, read_sketches
+from newsfold.state.graph.read import Known, read_known
 from newsfold.state.graph.records import Content, Record
 from newsfold.state.namespace import Namespace
 from newsfold.stream.articles.article import Article
@@ -51,7 +53,9 @@ class Admission(msgspec.Struct):
         return change, attached
 
 
-def read_and_admit(namespace: Namespace, prepared: Prepared) -> Admission:
+def read_and_admit(
+    namespace: Namespace, prepared: Prepared, fetch_sketches: Callable[[Iterable[bytes]], Container[bytes]]
+) -> Admission:
     known, contents, ids = read_known(namespace, prepared.ids), _contents(prepared), prepared.ids
     writes = {id: Write(row, None, contents[row], True) for row, id in enumerate(ids)}
     if len(writes) == len(ids) and not (known.records or known.deletions or prepared.batch.special):
@@ -63,7 +67,7 @@ def read_and_admit(namespace: Namespace, prepared: Prepared) -> Admission:
         for row, status in enumerate(admission.statuses)
         if status == "unchanged" and ids[row] not in admission.writes
     }
-    indexed = read_sketches(namespace, unchanged)
+    indexed = fetch_sketches(unchanged)
     admission.refills += [row for ref, row in unchanged.items() if ref not in indexed]
     return admission
 

@@ -13,7 +13,7 @@ from newsfold.state.graph import records
 from newsfold.state.graph.commit import Link, Links
 from newsfold.state.graph.read import read_nodes, read_records
 from newsfold.state.index.buckets import Buckets, Met
-from newsfold.state.index.sketches import Sketch, SketchStore
+from newsfold.state.index.sketches import HeldSketches, Sketch, SketchStore
 from newsfold.state.namespace import Namespace
 from newsfold.state.partitions import Span
 from newsfold.stream.copies.chains import OTHER_DAYS_NEWS, Joined, Pair, borne_out, support
@@ -48,8 +48,12 @@ class Matcher:
     def __init__(self, namespace: Namespace, shards: Sequence[str], similarity: Similarity) -> None:
         self._namespace = namespace
         self._similarity = similarity
-        self.sketches = SketchStore(namespace, shards)
+        self.sketches: SketchStore | HeldSketches = SketchStore(namespace, shards)
         self._buckets = Buckets(namespace, shards, similarity.depth)
+
+    def hold_sketches(self) -> None:
+        """Keep them out of Redis, which saves a tenth of the work. Only for an empty namespace that is about to go."""
+        self.sketches = HeldSketches()
 
     def store(self, sketches: Sketches, spans: Sequence[Span], now: int) -> None:
         """Before they join the buckets, so that whoever meets one of them there can fetch it."""

@@ -89,7 +89,7 @@ class Pipeline:
     def admit(self, prepared: Prepared) -> Admission:
         """1. Sort the batch into new, updated, unchanged, stale and deleted."""
         with self._timed("admit"):
-            return read_and_admit(self.namespace, prepared)
+            return read_and_admit(self.namespace, prepared, self.matcher.sketches.fetch)
 
     def store(self, prepared: Prepared, admission: Admission) -> StoredSketches:
         """2a. Store the sketches, and ready the index for the texts that they replace."""

@@ -54,12 +54,15 @@ class Articles(Store):
     def cluster_arrivals(self, arrivals: Iterable[Arrival], *, keep: bool = True) -> Iterator[list[Result]]:
         """Take a whole input, and only then give each record its result, as `newsfold cluster` does.
 
-        Without `keep`, the final topics and labels are not stored, which is quicker for an index that is about to go.
+        Without `keep`, the sketches and the final topics and labels are not stored. That is quicker, and is for a
+        temporary index that takes this input and no other.
         """
         from newsfold.consumers.pipeline.run import Run
 
         with self.pipeline("whole input") as pipeline:
             self._expire(pipeline)
+            if not keep:
+                pipeline.matcher.hold_sketches()
             run = Run(pipeline, self.recipe.pipeline.workers)
             run.consume(arrivals)
             run.finish(now(), keep=keep)

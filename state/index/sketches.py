@@ -60,3 +60,20 @@ class SketchStore:
         for ref in refs:
             groups[ref[0] % len(groups)].append(ref)
         return zip(self._shards, groups, strict=True)
+
+
+class HeldSketches:
+    """In place of a `SketchStore`, where nothing else will read the sketches and they need not outlive the process."""
+
+    def __init__(self) -> None:
+        self._held: dict[bytes, Sketch] = {}
+
+    def store(self, sketches: dict[bytes, Sketch], spans: Sequence[Span], now: int) -> None:
+        self._held |= sketches
+
+    def fetch(self, refs: Iterable[bytes]) -> dict[bytes, Sketch]:
+        return {ref: sketch for ref in refs if (sketch := self._held.get(ref))}
+
+    def forget(self, sketches: dict[bytes, Sketch]) -> None:
+        for ref in sketches:
+            self._held.pop(ref, None)
