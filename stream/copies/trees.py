@@ -34,8 +34,8 @@ class Trees:
         """For each row of (pairs, features)."""
         if self._feature.max(initial=0) >= table.shape[1]:
             raise UsageError("the judge was trained on other features than this newsfold measures: train it again")
-        log_odds = np.zeros(len(table), np.float32)
-        _add_leaves(table, self._feature, self._threshold, self._leaf, log_odds)
+        log_odds, nodes = np.zeros(len(table)), np.empty(len(table), np.uint32)
+        _add_leaves(table, self._feature, self._threshold, self._leaf, nodes, log_odds)
         return np.asarray((1 + np.tanh(log_odds / 2)) / 2, np.float32)  # The logistic function, without overflow.
 
 
@@ -45,13 +45,16 @@ def _add_leaves(
     feature: NDArray[np.uint8],
     threshold: NDArray[np.float32],
     leaf: NDArray[np.float32],
-    sums: NDArray[np.float32],
+    nodes: NDArray[np.uint32],  # Scratch space. Unsigned indices spare numba's check for negative ones.
+    sums: NDArray[np.float64],
 ) -> None:
-    for row in range(len(table)):
-        total = 0.0
-        for tree in range(len(leaf)):
-            node = np.uint64(0)  # Unsigned indices spare numba's check for negative ones.
-            for _ in range(DEPTH):
-                node += node + np.uint64(1) + np.uint64(table[row, feature[tree, node]] > threshold[tree, node])
-            total += leaf[tree, node - np.uint64(FORKS)]
-        sums[row] = total
+    """All rows go down a level together, so that no step waits for the one before."""
+    for tree in range(len(leaf)):
+        for row in range(len(nodes)):
+            nodes[row] = 0
+        for _ in range(DEPTH):
+            for row in range(len(nodes)):
+                node = nodes[row]
+                nodes[row] = 2 * node + 1 + (table[row, feature[tree, node]] > threshold[tree, node])
+        for row in range(len(nodes)):
+            sums[row] += leaf[tree, np.uint32(nodes[row] - FORKS)]
