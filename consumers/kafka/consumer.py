@@ -57,6 +57,11 @@ class Consumer(KafkaConsumer):  # type: ignore[misc]
             messages: dict[TopicPartition, list[Message]] = super().poll(timeout_ms, max_records)
         return messages
 
+    @property
+    def has_fetched(self) -> bool:
+        """Whether a broker's answer waits to be polled."""
+        return bool(self._fetcher.has_unread)
+
     def reached(self, part: TopicPartition) -> int:
         """The next offset to read, which is past the markers of transactions too. It does not wait for Kafka."""
         with self._plain_errors():

@@ -109,9 +109,13 @@ class _Coordinator(ConsumerCoordinator):  # type: ignore[misc]
 
 
 class _Fetcher(Fetcher):  # type: ignore[misc]
+    @property
+    def has_unread(self) -> bool:
+        return bool(self._completed_fetches or self._next_partition_records)
+
     def _fetchable_partitions(self) -> Any:
         """9. A fetch leaves out a partition with unread messages, and holds it up while it waits on idle ones."""
-        return [] if self._completed_fetches or self._next_partition_records else super()._fetchable_partitions()
+        return [] if self.has_unread else super()._fetchable_partitions()
 
     def fetch_records(self, max_records: int, update_offsets: bool, timeout_ms: float) -> tuple[Any, bool]:
         """10. It sleeps on a fetch that has only just come in, and sends none while the caller works."""

@@ -1,4 +1,4 @@
-"""A worker's batches: one is sketched while Redis applies the one before, and Kafka takes the results of a third."""
+"""A worker's batches, from Kafka through the pipeline. Kafka takes one's results while the next is applied."""
 
 from collections import Counter
 from collections.abc import Callable, Iterator
@@ -51,7 +51,6 @@ class Flow:
         self._publisher = stack.enter_context(closing(Publisher(namespace, broker, results)))
         self._sketcher = stack.enter_context(ThreadPoolExecutor(1, "sketcher"))
         self._lookout = stack.enter_context(closing(Lookout(broker, self._origins)))
-        self._in_flight: InFlight | None = None
         self._claimed = False
         self.has_progressed = False  # Since it resumed, it has applied messages or found none waiting.
 
@@ -76,7 +75,7 @@ class Flow:
 
     def let_go(self) -> None:
         """What is in flight has changed nothing yet, and is read again."""
-        self._in_flight, self._claimed, self.has_progressed = None, False, False
+        self._claimed = self.has_progressed = False
         self.intake.release()
 
     def resume(self, pipeline: Pipeline) -> None:
@@ -95,36 +94,32 @@ class Flow:
 
     def advance(self) -> None:
         """Take one batch through or, in a backlog, as many as wait. Only then is it worth delaying one for the next."""
-        if self.intake.is_behind and not self._pulse.trouble:
-            for prepared, outcome in apply_overlapping(self._pipeline, self._backlog()):
-                self._conclude(prepared, outcome)
-        elif earlier := self._poll():
-            self._apply(earlier)
-        elif not (self._in_flight and self._in_flight.polled.messages):
+        if not (flight := self._poll()):
             self._publish(behind=1)
+        elif self.intake.is_behind and not self._pulse.trouble:
+            for prepared, outcome in apply_overlapping(self._pipeline, self._backlog(flight)):
+                self._conclude(prepared, outcome)
+        else:
+            self._apply(flight)
 
     def close(self) -> None:
         self._resources.close()
 
-    def _backlog(self) -> Iterator[Prepared]:
-        while self.intake.is_behind and not (self.intake.rebalanced or self._stopping()):
-            if earlier := self._poll():
-                yield self._clear(earlier)
-            elif not self._in_flight:
-                return
+    def _backlog(self, flight: InFlight | None) -> Iterator[Prepared]:
+        """Each batch is given once the next is being sketched."""
+        while flight and not self.intake.rebalanced:
+            following = self._poll() if self.intake.is_behind and not self._stopping() else None
+            if not self.intake.rebalanced:
+                yield self._clear(flight)
+            flight = following
 
     def _poll(self) -> InFlight | None:
-        """Begin to sketch the next batch, and give the one before."""
-        earlier, self._in_flight = self._in_flight, None
+        """Begin to sketch the next batch, if there is one."""
         self._pulse.begin("waiting for Kafka to describe its topics")
         look = self._lookout.due()
         self._pulse.begin("reading from Kafka")
-        polled = self.intake.poll(0 if earlier or look else IDLE_WAIT_MS)
-        if self.intake.rebalanced:
-            return None
-        if polled or look:
-            self._in_flight = self._begin(polled, look)
-        return earlier
+        polled = self.intake.poll(0 if look else IDLE_WAIT_MS)
+        return self._begin(polled, look) if (polled or look) and not self.intake.rebalanced else None
 
     def _begin(self, polled: Polled | None, look: Look | None) -> InFlight:
         """After a look, the batch speaks for every partition, even if it is empty."""

@@ -70,12 +70,13 @@ class Intake(ConsumerRebalanceListener):  # type: ignore[misc]
 
     def poll(self, wait_ms: int) -> Polled | None:
         try:
+            had_come = self._consumer.has_fetched
             messages = self._consumer.poll(wait_ms, BATCH_SIZE)
             if messages and self.is_behind:
                 # A fetch holds only a few hundred long articles, and much of a batch's cost is the same for any number.
                 while (room := _room(messages)) and self._top_up(messages, NEXT_FETCH_MS, room):
                     pass
-            elif messages and not wait_ms:
+            elif messages and had_come:
                 # That fetch was answered while the last batch was applied. What has come since need not wait a turn.
                 self._top_up(messages, TOP_UP_MS, BATCH_SIZE)
         except OffsetOutOfRange as error:
