@@ -16,7 +16,7 @@ from newsfold.consumers.files.notes import notes_on
 from newsfold.consumers.files.outcomes import outcomes
 from newsfold.consumers.files.settings import FileSettings
 from newsfold.consumers.files.spool import Spool
-from newsfold.stream.articles.article import Article, Deletion
+from newsfold.stream.articles.article import BATCH_BYTES, Article, Deletion
 from newsfold.stream.articles.decode import Decoder
 from newsfold.stream.articles.fields import KAFKA_KEY
 from newsfold.stream.articles.rejected import Rejected, quoted
@@ -25,7 +25,6 @@ from newsfold.stream.errors import UsageError
 
 log = logging.getLogger(__name__)
 
-MAX_BATCH_BYTES = 16 << 20
 
 Row = tuple[bytes, str | None]  # A record as it was given, and why it was rejected, if it was.
 Rows = Spool[Row]
@@ -72,8 +71,8 @@ class Reader:
             waiting += articles
             sizes += map(len, records)
             total += sum(map(len, records))
-            while len(waiting) >= size or total >= MAX_BATCH_BYTES:
-                cut = min(size, bisect_left(list(accumulate(sizes[:size])), MAX_BATCH_BYTES) + 1)
+            while len(waiting) >= size or total >= BATCH_BYTES:
+                cut = min(size, bisect_left(list(accumulate(sizes[:size])), BATCH_BYTES) + 1)
                 yield self._counted(waiting[:cut])
                 total -= sum(sizes[:cut])
                 del waiting[:cut], sizes[:cut]

@@ -16,9 +16,10 @@ from newsfold.consumers.kafka.broker import (
 )
 from newsfold.consumers.service.origins import Origins
 from newsfold.state.partitions import Partitions, Span, partition_name
+from newsfold.stream.articles.article import BATCH_BYTES
 from newsfold.stream.errors import NewsfoldError, Unavailable
 
-BATCH_SIZE, BATCH_BYTES = 1000, 16 << 20
+BATCH_SIZE = 1000
 TOP_UP_MS, NEXT_FETCH_MS = 3, 10
 STUCK_LOOKS = 30  # A partition that has messages and gives none for this many looks needs a new connection.
 JOIN_SECONDS = 90  # So does a consumer that the group has not admitted by then.

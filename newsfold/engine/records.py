@@ -6,7 +6,7 @@ from itertools import islice
 from typing import TYPE_CHECKING, Any, Protocol, TypeVar
 from weakref import WeakKeyDictionary
 
-from newsfold.stream.articles.article import Article
+from newsfold.stream.articles.article import BATCH_BYTES, Article
 from newsfold.stream.articles.rejected import Rejected
 from newsfold.stream.errors import UsageError
 from newsfold.stream.results import Result
@@ -19,7 +19,6 @@ log = logging.getLogger(__name__)
 _TOLD: "WeakKeyDictionary[Decoder, set[str]]" = WeakKeyDictionary()
 
 BATCH_SIZE = 1000
-BATCH_CHARACTERS = 16 << 20
 
 
 class _HasColumns(Protocol):
@@ -82,7 +81,7 @@ class Records:
                 yield rejection
 
     def _batches(self) -> Iterator[list[Article]]:
-        batch, room = list[Article](), BATCH_CHARACTERS
+        batch, room = list[Article](), BATCH_BYTES
         for article in self.each():
             if isinstance(article, Rejected):
                 continue
@@ -90,7 +89,7 @@ class Records:
             room -= len(article.text)
             if len(batch) == BATCH_SIZE or room <= 0:
                 yield batch
-                batch, room = [], BATCH_CHARACTERS
+                batch, room = [], BATCH_BYTES
         if batch:
             yield batch
 

@@ -2,6 +2,8 @@
 
 import msgspec
 
+BATCH_BYTES = 16 << 20  # A batch of articles ends here, however few they are.
+
 
 class Article(msgspec.Struct, gc=False):
     """A valid article. Strings are plain text that encodes to UTF-8; times are epoch milliseconds."""

@@ -239,7 +239,7 @@ def test_batches_run_across_files_and_are_capped_in_bytes(tmp_path, monkeypatch)
         return [len(batch) for batch in Reader([str(path)] * 2, InputSettings(), FileSettings()).batches(4)]
 
     assert sizes() == [4, 4, 2]
-    monkeypatch.setattr(reading, "MAX_BATCH_BYTES", 50)
+    monkeypatch.setattr(reading, "BATCH_BYTES", 50)
     assert sizes() == [3, 3, 3, 1]
 
 
