@@ -13,7 +13,7 @@ from newsfold.stream.text.settings import WordSettings
 class PipelineSettings(Settings, frozen=True):
     copies_only: Annotated[bool, about("Find copies alone: no stories, topics or labels.")] = False
     workers: Annotated[
-        int, about("For `run`, processes in the consumer group. For `cluster`, threads that sketch.", ge=1, le=256)
+        int, about("For `run`, processes in the consumer group. For `cluster`, batches sketched at once.", ge=1, le=256)
     ] = 1
 
 

@@ -1,6 +1,7 @@
 """Comparing articles by their running text: the default similarity."""
 
 from collections.abc import Sequence
+from concurrent.futures import ThreadPoolExecutor
 from itertools import pairwise
 
 import numpy as np
@@ -20,6 +21,7 @@ from newsfold.stream.text.tokens import tokenize
 LEAST_DEPTH = 3
 MINUTE_MS = 60_000
 CHARACTERS_AT_ONCE = 700_000  # Arrays of this size stay in the processor's cache, and need no fresh pages.
+STEPS_WORTH_THREADS = 5  # Only texts this long spend most of their time in kernels, which can run side by side.
 NOTICE_CHARACTERS = 600  # Under a generic title, a text up to this long is the page's notice and no article.
 
 
@@ -44,7 +46,9 @@ class TextSimilarity:
         times = np.broadcast_to(np.array(received, np.float64), len(articles))
         step = 1 + len(articles) * CHARACTERS_AT_ONCE // (1 + sum([len(article.text) for article in articles]))
         starts = range(0, len(articles) or 1, step)
-        parts = [self._sketch(articles[at : at + step], times[at : at + step]) for at in starts]
+        with ThreadPoolExecutor(2) as pool:  # It starts no thread until it is used.
+            each = pool.map if len(starts) >= STEPS_WORTH_THREADS else map
+            parts = list(each(lambda at: self._sketch(articles[at : at + step], times[at : at + step]), starts))
         return Sketches(np.concatenate([part.bands for part in parts]), [one for part in parts for one in part.bodies])
 
     def judge(self, bodies: Sequence[bytes], pairs: NDArray[np.int64], *, explaining: bool = True) -> Verdicts:
