@@ -33,12 +33,16 @@ def final(store, articles):
     return {id: (r.cluster_id, r.role, r.shown_id, r.cluster_size) for id, r in results.items()}
 
 
+@pytest.mark.parametrize("held", [False, True], ids=["sketches in Redis", "sketches held"])
 @pytest.mark.parametrize("seed", range(5))
-def test_overlapping_batches_end_as_if_applied_one_after_another(redis_url, seed):
+def test_overlapping_batches_end_as_if_applied_one_after_another(redis_url, seed, held):
     articles, plain, overlapped = with_repeats(seed), Feed(redis_url), Feed(redis_url)
+    if held:
+        overlapped.pipeline.matcher.hold_sketches()
     expected = [plain.pipeline.apply(batch) for batch in prepared(plain, articles)]
     outcomes = [outcome for _, outcome in apply_overlapping(overlapped.pipeline, prepared(overlapped, articles))]
 
     assert {"new", "updated"} <= {status for outcome in expected for status in outcome.statuses}
     assert outcomes == expected
     assert final(overlapped, articles) == final(plain, articles)
+    assert overlapped.namespace.client.exists(overlapped.pipeline.shards[0] + "sketches") != held

@@ -198,3 +198,11 @@ def test_shared_text_says_less_when_it_is_a_quotation():
             one, other = ((title, f"{title} {own[n]} {marks.format(statement)} {own[n + 2]}") for n in range(2))
             found.append(judge(one, other)[0][1].strength)
     assert np.mean(strengths["“{}”"]) < np.mean(strengths["{}"]) - 0.05
+
+
+def test_a_batch_that_is_sketched_on_threads_keeps_its_order(monkeypatch):
+    articles, times = [Article(str(n), *report) for n, report in enumerate(REPORTS * 3)], range(3 * len(REPORTS))
+    whole = SIMILARITY.sketch(articles, [n * 60_000 for n in times])
+    monkeypatch.setattr("newsfold.stream.copies.text.CHARACTERS_AT_ONCE", 1)
+    in_steps = SIMILARITY.sketch(articles, [n * 60_000 for n in times])
+    assert (in_steps.bodies, in_steps.bands.tolist()) == (whole.bodies, whole.bands.tolist())
