@@ -20,7 +20,7 @@ KEYS_IN_A_COMMAND = 2_000  # Lua's `unpack` fails near 8,000 values.
 
 # A key and a ref as MessagePack strings, each after the byte that gives its length.
 _PACKED = np.dtype([("key_mark", "u1"), ("key", KEY), ("ref_mark", "u1"), ("ref", "<u8")])
-_STRING, _ARRAY = 0xA0, b"\xdc"
+_STRING = 0xA0
 
 Refs = NDArray[np.uint64]
 Positions = NDArray[np.int64]
@@ -84,15 +84,15 @@ class Buckets:
 
 
 def _arguments(keys: NDArray[np.void], refs: Refs) -> Iterator[bytes]:
-    """What `meet.lua` takes for each chunk. Arrays are packed here, which spares Redis cutting strings in Lua."""
+    """What `meet.lua` takes for each chunk. The values are packed here, which spares Redis cutting strings in Lua."""
     fields = np.empty(len(keys), _PACKED)
     fields["key_mark"], fields["ref_mark"] = _STRING + KEY.itemsize, _STRING + refs.itemsize
     fields["key"], fields["ref"] = keys, refs
     for start in range(0, len(keys), KEYS_IN_A_COMMAND):
         chunk = fields[start : start + KEYS_IN_A_COMMAND]
         rows = chunk.view(np.uint8).reshape(len(chunk), -1)
-        yield _ARRAY + len(chunk).to_bytes(2) + rows[:, : 1 + KEY.itemsize].tobytes()
-        yield _ARRAY + (2 * len(chunk)).to_bytes(2) + chunk.tobytes()
+        yield rows[:, : 1 + KEY.itemsize].tobytes()
+        yield chunk.tobytes()
         # A row's first 8 bytes are its key between two marks. Its place, from 1, takes the marks' bits.
         numbers = rows[:, :8].copy().view("<u8").ravel() >> np.uint64(8) << np.uint64(16)
         ordered, places = np.divmod(np.sort(numbers | np.arange(1, len(chunk) + 1, dtype=np.uint64)), 1 << 16)

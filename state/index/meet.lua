@@ -11,8 +11,8 @@ local full, places, met, n, done = 8 * ARGV[2], {}, {}, 0, 0
 
 -- Most buckets are new, and for those the arguments are already what HSET takes.
 for chunk = 3, #ARGV, 3 do
-  local stored = redis.call('HMGET', P .. 'buckets', unpack(cmsgpack.unpack(ARGV[chunk])))
-  local fields, earlier = cmsgpack.unpack(ARGV[chunk + 1]), cmsgpack.unpack(ARGV[chunk + 2])
+  local stored = redis.call('HMGET', P .. 'buckets', cmsgpack.unpack(ARGV[chunk]))
+  local fields, earlier = {cmsgpack.unpack(ARGV[chunk + 1])}, cmsgpack.unpack(ARGV[chunk + 2])
   for i = 1, #stored do
     local old = earlier[i] and fields[2 * earlier[i]] or stored[i]
     if old then
