@@ -26,7 +26,7 @@ from newsfold.stream.copies.settings import CopySettings
 from newsfold.stream.errors import NewsfoldError
 from newsfold.stream.kernels import cache
 
-BATCHES_AHEAD = 6
+BATCHES_AHEAD = 3
 
 _encode, _decode = msgspec.msgpack.Encoder().encode, msgspec.msgpack.Decoder(Arrival).decode
 

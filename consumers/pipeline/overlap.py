@@ -9,7 +9,7 @@ from newsfold.consumers.pipeline.admit import Admission
 from newsfold.consumers.pipeline.batch import Outcome, Prepared
 from newsfold.consumers.pipeline.pipeline import Pipeline
 
-MOST_UNDER_WAY = 5
+MOST_UNDER_WAY = 4
 JUDGING_THREADS = 2  # One compares while the other waits its turn to fetch sketches. Their order changes nothing.
 
 

@@ -18,7 +18,7 @@ log = logging.getLogger(__name__)
 
 _TOLD: "WeakKeyDictionary[Decoder, set[str]]" = WeakKeyDictionary()
 
-BATCH_SIZE = 1000
+BATCH_SIZE = 2000
 
 
 class _HasColumns(Protocol):
