@@ -14,6 +14,8 @@ from training.editing import NUMBER, Editor, cut, first_sentence, words
 
 Group = list[Article]
 
+SLUG = "the-same-for-both-articles"
+
 
 def cut_short(e: Editor) -> Group:
     full = e.article(40, 600)
@@ -118,6 +120,25 @@ def headline_padded(e: Editor) -> Group:
         [*title[:at], "" if {filler.strip(), *filler} & set(DENYING.split()) - {"t"} else f" {filler} ", *title[at:]]
     )
     return [Article("", padded, "", 0, source="a"), Article("", "".join(title), "", 0, source="b")]
+
+
+def moved_page(e: Editor) -> Group:
+    """An item that its site has moved to a later date, perhaps with a small change."""
+    item = Article("", e.headline(), "", 0) if e.sometimes(0.4) else e.article(12, 70)
+    again = e.retouched(item) if item.text and e.sometimes(0.4) else item
+    return _under_one_slug(item, e.later(again, 8, 150))
+
+
+def daily_page(e: Editor) -> Group:
+    """A show or a column that has one slug every day, and either one blurb or one headline."""
+    one, other = e.article(12, 70), e.later(e.article(12, 70), 20, 150)
+    if e.sometimes(0.6):
+        return _under_one_slug(replace(one, title=e.headline()), replace(other, text=one.text))
+    return _under_one_slug(one, replace(other, title=one.title))
+
+
+def _under_one_slug(*articles: Article) -> Group:
+    return [replace(one, source="a", url=f"https://a.example/{day}/{SLUG}") for day, one in enumerate(articles)]
 
 
 def one_footer(e: Editor) -> Group:
@@ -256,11 +277,11 @@ INVENTIONS = (
     *(Invention(make, 1, 0.25) for make in (cut_short, rewrapped, retouched, flash)),
     Invention(corrected, 1, 0.4, times=2),
     *(Invention(make, 1, 0.25) for make in (republished_later, copy_among_pages)),
-    *(Invention(make, 1) for make in (spun, retitled, headline_flash, headline_dressed)),
+    *(Invention(make, 1) for make in (spun, retitled, headline_flash, headline_dressed, moved_page)),
     Invention(headline_padded, 1, times=2),
     *(Invention(make, 0, 0.25) for make in (digest, other_name, other_figures)),
     *(Invention(make, 0) for make in (one_headline, other_caption)),
-    *(Invention(make, 0) for make in (next_instalment, headline_changed, other_flash)),
+    *(Invention(make, 0) for make in (next_instalment, headline_changed, other_flash, daily_page)),
     *(Invention(make, 0, times=2) for make in (one_footer, one_notice, one_blurb)),
     # These are doubtful on purpose, and left for `--strictness` to decide.
     Invention(moved_on, 0.35, times=2),
@@ -277,7 +298,7 @@ def invent(articles: Sequence[Article], seed: str, each: int) -> Iterator[tuple[
             group = make(e)
             if e.sometimes(untitled):
                 group = [replace(article, title="") for article in group]
-            if group and (group[0].title, group[0].text) != (group[1].title, group[1].text):
+            if len({(article.title, article.text, article.url) for article in group[:2]}) == 2:
                 yield make.__name__, e.sometimes(copies), _circulated(e, group)
 
 

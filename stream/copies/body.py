@@ -18,7 +18,7 @@ Cells = NDArray[np.uint16]
 # These take two cells each, low then high. Zero is none.
 PUBLISHED = 0  # Minutes since EARLIEST_MINUTE.
 RECEIVED = 2  # Likewise: the time on its message.
-PAGE = 8  # A hash of its URL.
+PAGE = 8  # A hash of its URL. The low cell stays when a page moves and keeps its slug.
 DIGEST = 10  # A hash of its headline and whole text.
 
 HALF_WORDS = 4  # The text's length, up to the most that a cell holds.

@@ -30,6 +30,7 @@ def _circumstances(pairs: Pairs) -> Features:
     return {
         "hours": pairs.hours,
         "same_site": pairs.same_site.astype(np.float32),
+        "same_slug": pairs.same_slug.astype(np.float32),
         "headlines_only": pairs.headlines_only,
         "shorter_words": pairs.words,
         "longer_words": pairs.long["words"],

@@ -15,6 +15,8 @@ _TRACKING = re.compile(
     re.VERBOSE | re.IGNORECASE,
 )
 _PARAMETERS = re.compile("[?&]")
+SLUG_CHARACTERS = 20  # A shorter end of a path, such as "index.html" or "middle-east", is seldom one article's own.
+PATH_BITS = 16
 
 
 def page_of(url: str) -> int:
@@ -24,13 +26,25 @@ def page_of(url: str) -> int:
     True
     >>> page_of("https://a.example/1?id=8") == page_of("https://a.example/1?id=7"), page_of("https://a.example/")
     (False, 0)
+
+    A page keeps its slug when it is moved to another date or section, and then only the lowest PATH_BITS change.
+
+    >>> old, new = (page_of(f"https://a.example/2026/03/{day}/night-trains-to-return") for day in (14, 15))
+    >>> old == new, old >> PATH_BITS == new >> PATH_BITS
+    (False, True)
     """
-    page = url.partition("://")[2].removeprefix("www.")
-    if "?" in page or "#" in page:
-        path, _, parameters = page.replace("#", "?").partition("?")
-        page = path.rstrip("/") + _naming(parameters)
-    page = page.rstrip("/")
-    return xxh3_64_intdigest(page.encode()) if "/" in page else 0
+    path, naming = url.partition("://")[2].removeprefix("www."), ""
+    if "?" in path or "#" in path:
+        path, _, parameters = path.replace("#", "?").partition("?")
+        naming = _naming(parameters)
+    path = path.rstrip("/")
+    if not naming and "/" not in path:
+        return 0
+    page = xxh3_64_intdigest((path + naming).encode())
+    if len(slug := path.rpartition("/")[2]) < SLUG_CHARACTERS:
+        return page
+    host = path.partition("/")[0]
+    return xxh3_64_intdigest(f"{host}/{slug}{naming}".encode()) >> PATH_BITS << PATH_BITS | page % (1 << PATH_BITS)
 
 
 @lru_cache(maxsize=4096)  # A feed adds the same ones to all its links.

@@ -38,6 +38,7 @@ class Pairs:
         self.identical: Flags = np.where(digests.all(axis=1), digests[:, 0] == digests[:, 1], no_difference)
         self.respelled: Flags = _same(headers[..., body.SPELLING]) < 0
         self.same_page: Flags = _same(wide(headers, body.PAGE)) > 0
+        self.same_slug: Flags = _same(headers[..., body.PAGE]) > 0
         self.same_site = _same(headers[..., body.SITE])
         published = wide(headers, body.PUBLISHED)
         minutes = np.where(published.all(axis=1, keepdims=True), published, wide(headers, body.RECEIVED))

@@ -11,7 +11,7 @@ from newsfold.stream.articles.article import Article
 from newsfold.stream.copies import body
 from newsfold.stream.copies.compare import compare
 from newsfold.stream.copies.format_one import current
-from newsfold.stream.copies.pages import page_of, site_of
+from newsfold.stream.copies.pages import PATH_BITS, page_of, site_of
 from newsfold.stream.copies.settings import DEFAULT_BANDS, CopySettings
 from newsfold.stream.copies.similarity import NO_TIME, Sketches, Verdicts
 from newsfold.stream.copies.sketch import PARTS, sketch_all
@@ -75,14 +75,15 @@ class TextSimilarity:
 
             spans = np.resize(SPANS, (self._bands, 2))
             band_all(tokenized.tokens, tokenized.bounds, spans, self._settings.rows, keys, hashes[0])
-        keys[:, -1] = pages = np.array([page_of(a.url) if a.url else 0 for a in articles], np.uint64)
+        pages = np.array([page_of(a.url) if a.url else 0 for a in articles], np.uint64)
+        keys[:, -1] = slugs = pages >> np.uint64(PATH_BITS)
         keys[no_articles] = 0
 
         headers = starts[:-1]
         published = np.array([article.published_at for article in articles], np.float64)
         _put_wide(cells, headers + body.PUBLISHED, _minutes(published))
         _put_wide(cells, headers + body.RECEIVED, _minutes(received) * (received > NO_TIME))
-        _put_wide(cells, headers + body.PAGE, (pages >> np.uint64(32)).astype(np.int64))
+        cells[headers + body.PAGE], cells[headers + body.PAGE + 1] = slugs.astype(np.uint16), pages.astype(np.uint16)
         cells[headers + body.SITE] = [site_of(article.source) for article in articles]
         packed = cells[: starts[-1]].tobytes()
         return Sketches(keys, [packed[start:end] for start, end in pairwise((starts * cells.itemsize).tolist())])

@@ -136,6 +136,31 @@ def test_a_page_that_is_written_anew_each_day_is_new_news(clusters):
     assert clusters(dated) == [0, 1, 2, 3]
 
 
+def on_two_days(first, second, slugs):
+    return [
+        item | {"url": f"https://a.example/2026/03/1{n}/{slug}", "source": "a.example", "published_at": START + n * DAY}
+        for n, item, slug in zip((0, 2), (first, second), slugs, strict=True)
+    ]
+
+
+@pytest.mark.parametrize(
+    ("slugs", "expected"),
+    [
+        (["night-trains-timetable-fares"] * 2, [0, 0]),
+        (["night-trains-timetable-fares-17", "night-trains-timetable-fares-52"], [0, 1]),
+        (["index.html"] * 2, [0, 1]),
+    ],
+)
+def test_a_headline_that_comes_again_days_later_is_a_copy_if_it_keeps_its_slug(clusters, slugs, expected):
+    assert clusters(on_two_days(*titles(HEADLINE, HEADLINE), slugs)) == expected
+
+
+def test_the_days_of_a_show_that_keeps_its_slug_and_blurb_are_apart(clusters):
+    blurb = "The day's news from the north coast in ten minutes, every weekday morning, wherever you get your podcasts."
+    episodes = ({"title": title, "text": blurb} for title in (HEADLINE, "Bakery wins county prize for its rye loaf"))
+    assert clusters(on_two_days(*episodes, ["coast-wire-morning-podcast"] * 2)) == [0, 1]
+
+
 def test_a_backlog_keeps_apart_what_live_traffic_would(redis_url):
     feed = Feed(redis_url)
     notices = as_articles([{"id": id, "title": FERRY[0], "text": FERRY[1][:150]} for id in "abc"])

@@ -36,11 +36,11 @@ def digest(data):
 @pytest.mark.parametrize(
     ("article", "keys", "body"),
     [
-        (FLASH, "c23f245b66196ccb", "da6978084192e740"),
-        (FERRY, "aa717067af784b0a", "645081b079f2d956"),
-        (LANGUAGES["Japanese"][0], "4ad08afe821baa82", "1be9e83d7ca91ce1"),
-        (LANGUAGES["Thai"][0], "220e4162cfe0e7f7", "83aa6cd8fcff720f"),
-        (HEADLINE, "e8f6191a6eb4a3d9", "9afe968f2b89c35d"),
+        (FLASH, "cea8aa95f5a236c1", "06da920cb63a5a2b"),
+        (FERRY, "6da5380beaa42db4", "cd429ca8011ec1e2"),
+        (LANGUAGES["Japanese"][0], "3b838f2bf3eea3de", "6ee3482328aa9e53"),
+        (LANGUAGES["Thai"][0], "f0890b2fdeeea810", "0c6c8055084ba1c3"),
+        (HEADLINE, "e470e79e46785264", "57656cd2a229ddb8"),
     ],
     ids=["flash", "report", "Japanese", "Thai", "headline"],
 )
