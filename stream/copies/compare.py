@@ -18,7 +18,7 @@ from newsfold.stream.kernels.numbers import widen
 STRANGER_FIT = 0.3  # A candidate whose subject fits the article less than this is about something else.
 # Between short texts a headline that fits this well is reason enough for a closer look.
 HEADLINE_FIT, SNIPPET_WORDS = 0.6, 100
-PAGE_FIT = 0.15  # And so is this little, under one URL. One word in a long headline may be chance.
+PAGE_FIT = 0.15  # And so is this little, under one URL or slug. One word in a long headline may be chance.
 
 
 class Compared(NamedTuple):
@@ -66,8 +66,8 @@ def _compare_samples(
                 fit = samples.subject_fit(other, terms)
                 shares_text = samples.may_match(sample, other_sample, ceiling, ranks)
                 is_snippet = min(ours["words"], theirs["words"]) < SNIPPET_WORDS
-                same_page = one[body.PAGE] == other[body.PAGE] != 0 and fit >= PAGE_FIT
-                ours["close"] = shares_text or (is_snippet and fit >= HEADLINE_FIT) or same_page
+                same_slug = one[body.PAGE] == other[body.PAGE] != 0 and fit >= PAGE_FIT
+                ours["close"] = shares_text or (is_snippet and fit >= HEADLINE_FIT) or same_slug
                 if ours["close"] or explaining:
                     samples.mark_sample(other, other_ranks, samples.PRESENT)
                     samples.count_shared(sample, ceiling, other_ranks, ours)
